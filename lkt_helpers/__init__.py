@@ -1,0 +1,1 @@
+"""Logistic Knowledge Tracing."""

@@ -1,0 +1,35 @@
+"""The errors and warnings that this package raises."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+
+class LKTError(ValueError):
+    """Input that cannot be used. The message names the cause and the remedy."""
+
+
+class FormulaError(LKTError):
+    """A mistake in a formula."""
+
+
+class LKTWarning(UserWarning):
+    """A result that needs care."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, LKTWarning, stacklevel=3)
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    names = {str(other).lower(): str(other) for other in known}
+    if nearest := difflib.get_close_matches(str(name).lower(), names, n=1):
+        return f"Did you mean {names[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(names.values()) or '(none)'}."
+
+
+def require_choice(argument: str, value: object, choices: Iterable[object]) -> None:
+    known = list(choices)
+    if value not in known:
+        raise LKTError(f"{argument}={value!r} is not known. {suggest(value, known)}")

@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+import lkt_helpers as lkt
+
+os.environ["LKT_OFFLINE"] = "1"
+
+
+def real(name):
+    """A real data set. Its absence skips a test, unless LKT_REQUIRE_DATA is set."""
+    try:
+        return lkt.load(name)
+    except FileNotFoundError as error:
+        if os.environ.get("LKT_REQUIRE_DATA"):
+            raise
+        pytest.skip(f"needs the real {name} data: {error}")
+
+
+@pytest.fixture(scope="session")
+def cloze():
+    return real("cloze")
+
+
+@pytest.fixture(scope="session")
+def forget_se():
+    return real("forget_se")
