@@ -1,0 +1,64 @@
+"""The Cloze data, from the R package's file to a log."""
+
+import contextlib
+import gc
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from lkt_helpers.logs.files import cache_folder
+
+_CONVERTED = "cloze-1.parquet"  # Raise the number when _COLUMNS changes.
+_COLUMNS = {
+    "Anon.Student.Id": "student",
+    "Problem.Name": "kc",
+    "KC..Cluster.": "cluster",
+    "CF..Correct.Answer.": "answer",
+    "Level..Unitname.": "unit",
+    "Outcome": "outcome",
+    "Time": "time",
+    "CF..End.Latency.": "answer_ms",
+    "CF..Review.Latency.": "review_ms",
+}
+
+
+def read_cloze(path: Path) -> pd.DataFrame:
+    """The scored rows, with the columns that the papers' authors prepare."""
+    table = _converted(path)
+    table = table.assign(item=table["kc"])[table["outcome"] != "STUDY"]
+    log = table[["student", "kc", "item", "cluster", "answer", "unit"]].astype(str)
+    log["correct"] = (table["outcome"] == "CORRECT").astype("int64")
+    log["time"] = pd.to_datetime(table["time"]).dt.as_unit("ns")
+    log["duration"] = (table["answer_ms"] + table["review_ms"] + 500).astype(float) / 1000
+    return log
+
+
+def _converted(path: Path) -> pd.DataFrame:
+    """The R file's table, by way of a Parquet copy in the user's cache."""
+    copy = cache_folder() / _CONVERTED
+    with contextlib.suppress(OSError, ValueError):  # Absent or damaged: convert again.
+        return pd.read_parquet(copy, columns=list(_COLUMNS.values()))
+    print("Converting the Cloze data from R's format. This takes a few seconds, the first time.")
+    table = _read_r_table(path)
+    with contextlib.suppress(OSError):  # A cache that cannot be written only costs time.
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=copy.parent) as scratch:
+            table.to_parquet(Path(scratch, copy.name))
+            Path(scratch, copy.name).replace(copy)
+    return table
+
+
+def _read_r_table(path: Path) -> pd.DataFrame:
+    from rdata import conversion, parser
+
+    gc.disable()  # The parser makes millions of small objects, and none of them is garbage.
+    try:
+        frame = parser.parse_file(path).object.value[0]
+        names = conversion.convert_attrs(frame, conversion.convert)["names"]
+        columns = dict(zip(names, frame.value))
+        return pd.DataFrame(
+            {new: conversion.convert(columns[old]) for old, new in _COLUMNS.items()}
+        )
+    finally:
+        gc.enable()

@@ -1,0 +1,58 @@
+"""Where data files are kept, and how a published one is fetched."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from lkt_helpers.errors import LKTError
+
+_REPOSITORY = Path(__file__).resolve().parents[2]
+
+
+class MissingDataError(FileNotFoundError):
+    """A data set is not on this machine. The message says which file to put where."""
+
+
+def cache_folder() -> Path:
+    """The user's cache, for downloads and converted copies."""
+    import pooch
+
+    return Path(os.environ.get("LKT_CACHE") or pooch.os_cache("lkt-notebooks")).expanduser()
+
+
+def data_folders() -> list[Path]:
+    """The folders that may hold a data set, in the order they are searched."""
+    folders = [Path(chosen).expanduser()] if (chosen := os.environ.get("LKT_DATA")) else []
+    if (_REPOSITORY / "pyproject.toml").exists():
+        folders.append(_REPOSITORY / "data")
+    return [*folders, cache_folder()]
+
+
+def find(pattern: str) -> list[Path]:
+    """The matching files of the first data folder that has any."""
+    for folder in data_folders():
+        if found := sorted(path for path in folder.glob(pattern) if path.is_file()):
+            return found
+    return []
+
+
+def fetch(file: str, url: str, sha256: str) -> Path:
+    """A checked copy of a published file, downloaded if no data folder has it."""
+    import pooch
+
+    for path in find(file):
+        if hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
+            raise LKTError(
+                f"{path} is damaged or was edited: its checksum is not the publisher's. Remove "
+                f"it, and it will be downloaded again from {url}. To use an edited table, "
+                "pass it to read_log."
+            )
+        return path
+    remedy = f"Download {url} and save it as {data_folders()[0] / file}."
+    if os.environ.get("LKT_OFFLINE", "") not in ("", "0"):
+        raise MissingDataError(f"{file} is not here, and LKT_OFFLINE forbids downloads. {remedy}")
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", fname=file, path=cache_folder()))
+    except (OSError, ValueError) as error:
+        cause = "it arrived damaged" if "SHA256" in str(error) else type(error).__name__
+        raise MissingDataError(f"{file} could not be downloaded ({cause}). {remedy}") from error
