@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.errors import require_choice
+from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.logs.cloze import read_cloze
 from lkt_helpers.logs.files import MissingDataError, data_folders, fetch, find
+from lkt_helpers.logs.read import read_log
 from lkt_helpers.logs.simulate import simulate
 
 TITLES = {"cloze": "Cloze", "forget_se": "FORGET-SE", "mathia": "MATHia", "fractions": "Fractions"}
@@ -119,12 +120,27 @@ def _exports(number: int) -> list[Path]:
 
 def _read_export(name: str) -> pd.DataFrame:
     number, kc = _DATASHOP[name]
-    raise MissingDataError(
-        f"The {TITLES[name]} data needs a free DataShop account. Export its transactions from "
-        f"https://pslcdatashop.web.cmu.edu/DatasetInfo?datasetId={number} and save the file, "
-        f"ds{number}_*.txt or its zip, in {data_folders()[0]}. To try the lessons without it, "
-        f"use load({name!r}, simulated=True)."
-    )
+    exports = _exports(number)
+    if not exports:
+        raise MissingDataError(
+            f"The {TITLES[name]} data needs a free DataShop account. Export its transactions from "
+            f"https://pslcdatashop.web.cmu.edu/DatasetInfo?datasetId={number} and save the file, "
+            f"ds{number}_*.txt or its zip, in {data_folders()[0]}. To try the lessons without it, "
+            f"use load({name!r}, simulated=True)."
+        )
+    exports = [path for path in exports if "_tx" in path.name] or exports
+    if len(exports) > 1:
+        raise LKTError(
+            f"{exports[0].parent} has several exports of {TITLES[name]}: "
+            f"{', '.join(path.name for path in exports)}. Keep one there, or use read_log."
+        )
+    try:
+        return read_log(exports[0], kc=kc, quiet=True)
+    except LKTError as error:
+        raise LKTError(
+            f"{exports[0]} cannot be read as it is. Export all the data with the KC model {kc}, "
+            f"or call read_log(path, kc={kc!r}) yourself, which says: {error}"
+        ) from error
 
 
 def _stand_in(name: str) -> pd.DataFrame:

@@ -1,12 +1,9 @@
 """Simulated students answer one item after another, each answer changing the next."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from lkt_helpers.arrays import Floats, Ints, compiled
 
 _ROWS_TO_TUNE_ON = 1_000_000
 
@@ -15,10 +12,10 @@ def respond_at_rate(
     success_rate: float,
     ability: Floats,
     difficulty: Floats,
-    q_matrix: Integers,
+    q_matrix: Ints,
     gains: Floats,
-    item: Integers,
-    seconds: Integers,
+    item: Ints,
+    seconds: Ints,
     luck: Floats,
 ) -> tuple[float, Floats]:
     """The intercept that gives this success rate, and each response's probability under it.
@@ -36,14 +33,14 @@ def respond_at_rate(
     return intercept, respond(intercept, len(ability))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _respond(
     ability: Floats,
     difficulty: Floats,
-    q_matrix: Integers,
+    q_matrix: Ints,
     gains: Floats,
-    item: Integers,
-    seconds: Integers,
+    item: Ints,
+    seconds: Ints,
     luck: Floats,
 ) -> Floats:
     success_gain, failure_gain, recency_gain, forgetting = gains

@@ -7,8 +7,8 @@ from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from lkt_helpers.arrays import Ints
 from lkt_helpers.errors import LKTError
 
 _DAY = 86_400
@@ -146,7 +146,8 @@ def simulate(  # type: ignore[misc]
     by_time = np.argsort(seconds, axis=None, kind="stable")
     correct = (luck < probability).ravel()[by_time]
     del luck  # At ten million rows, each of these arrays is 80 MB.
-    item, seconds, probability = (rows.ravel()[by_time] for rows in (item, seconds, probability))
+    item, seconds = item.ravel()[by_time], seconds.ravel()[by_time]
+    probability = probability.ravel()[by_time]
     kc_names = kc_difficulty.index.tolist()
     item_kcs = pd.Index(["~~".join(kc_names[k] for k in sorted(row) if k >= 0) for row in q_matrix])
     columns: dict[str, Any] = {
@@ -183,7 +184,7 @@ def _names(prefix: str, count: int) -> pd.Index[str]:
     return pd.Index([f"{prefix}{i + 1:0{len(str(count))}}" for i in range(count)])
 
 
-def _q_matrix(rng: np.random.Generator, items: int, kcs: int, most: int) -> NDArray[np.int64]:
+def _q_matrix(rng: np.random.Generator, items: int, kcs: int, most: int) -> Ints:
     """A row of distinct KC numbers for each item, padded with -1. Item i has KC i % kcs."""
     steps = rng.integers(1, kcs // most + 1, (items, most))
     steps[:, 0] = np.arange(items)
@@ -193,18 +194,16 @@ def _q_matrix(rng: np.random.Generator, items: int, kcs: int, most: int) -> NDAr
 
 def _choose_items(
     rng: np.random.Generator, students: int, responses: int, kcs: int, items: int
-) -> NDArray[np.int64]:
+) -> Ints:
     """Each student's items, from few enough KCs that each comes up about four times or more."""
     studied = min(kcs, max(1, responses // 4))
     kc = rng.integers(kcs, size=(students, 1)) + rng.integers(studied, size=(students, responses))
     kc %= kcs
-    item: NDArray[np.int64] = kc + kcs * rng.integers((items - 1 - kc) // kcs + 1)
+    item: Ints = kc + kcs * rng.integers((items - 1 - kc) // kcs + 1)
     return item
 
 
-def _schedule(
-    rng: np.random.Generator, students: int, responses: int, sessions: int
-) -> NDArray[np.int64]:
+def _schedule(rng: np.random.Generator, students: int, responses: int, sessions: int) -> Ints:
     """The second of each student's each response."""
     gaps = rng.integers(15, 45, (students, responses))
     starts = np.unique(np.arange(sessions) * responses // sessions)

@@ -1,0 +1,130 @@
+"""Which of a file's columns is the student, the KC, the outcome and so on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from lkt_helpers.errors import LKTError, suggest
+
+Choice = str | Literal[False] | None  # A header; False for "none"; None for "guess".
+
+# The usual headers of each column of a log, best first, as `loose` spells them.
+USUAL = {
+    "student": "anonstudentid studentid userid learnerid student user learner pupil uid "
+    "studentname username name",
+    "kc": "kc kcid skillid skill skills skillname kcs kcname knowledgecomponent concept topic",
+    "item": "item itemid problemid problemname problem questionid question qid exercise",
+    "correct": "correct iscorrect answeredcorrectly firstattempt correctfirstattempt outcome "
+    "result success score",
+    "time": "firsttransactiontime timestamp datetime time starttime date",
+    "duration": "duration durationsec stepdurationsec msfirstresponse durations durationseconds "
+    "durationms timetaken timespent",
+    "order": "orderid order",
+}
+_KC_MODEL = re.compile(r"kc(?:\s*\((.+)\)|\.(?!category)\.?(.+)\.)", re.IGNORECASE)
+
+
+class ChoiceNeeded(LKTError):
+    """The file can be read in several ways. Pass one of `choices` as `argument`."""
+
+    def __init__(self, cause: str, argument: str, choices: Sequence[object]) -> None:
+        super().__init__(cause, argument, choices)
+        self.cause, self.argument, self.choices = cause, argument, list(choices)
+
+    def __str__(self) -> str:
+        options = " or ".join(f"{self.argument}={choice!r}" for choice in self.choices)
+        return f"{self.cause} Pass {options}."
+
+
+def loose(header: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", header.casefold())
+
+
+def find(headers: Iterable[str], usual: str) -> str | None:
+    """The header that matches the earliest of some loose names."""
+    known = {loose(header): header for header in reversed(list(headers))}
+    return next((known[name] for name in usual.split() if name in known), None)
+
+
+def likeness(cells: Sequence[str], named: Iterable[str]) -> tuple[int, int]:
+    """How much a row looks like a header: the columns it names, then whether it is wide."""
+    known = sum(find(cells, usual) is not None for usual in USUAL.values())
+    known += sum(find(cells, loose(name)) is not None for name in named)
+    return known * (known > 1), min(3, sum(bool(cell.strip()) for cell in cells))
+
+
+def distinct(cells: Iterable[str]) -> list[str]:
+    """Headers made unique as pandas makes them: "KC", "KC.1". A blank one is given a name."""
+    headers: list[str] = []
+    seen = Counter[str]()
+    for position, cell in enumerate(cells, 1):
+        header = name = " ".join(cell.replace("\ufeff", "").split()) or f"column {position}"
+        while header in headers:
+            seen[name] += 1
+            header = f"{name}.{seen[name]}"
+        headers.append(header)
+    return headers
+
+
+def with_repeats(headers: Iterable[str], header: str) -> list[str]:
+    """A header and its repeats."""
+    return [other for other in headers if re.fullmatch(re.escape(header) + r"(\.\d+)?", other)]
+
+
+def kc_models(headers: Iterable[str]) -> dict[str, str]:
+    """The name of each KC model, by its header: ``{"KC (Default)": "Default"}``."""
+    matches = filter(None, map(_KC_MODEL.fullmatch, headers))
+    return {match[0]: match[1] or match[2] for match in matches}
+
+
+def guess(headers: Sequence[str]) -> dict[str, str]:
+    """The header that each column of a log would come from, where that is clear."""
+    found = {role: find(headers, usual) for role, usual in USUAL.items()}
+    if found["kc"] != "kc" and (models := _likely_models(headers)):
+        found["kc"] = models[0] if len(models) == 1 else None
+    return {role: header for role, header in found.items() if header}
+
+
+def choose(headers: Sequence[str], given: Mapping[str, Choice]) -> dict[str, str]:
+    """The guesses, overridden by the user's choices."""
+    named = {role: _lookup(headers, role, name) for role, name in given.items() if name}
+    roles = named | {
+        role: header
+        for role, header in guess(headers).items()
+        if given.get(role) is None and header not in named.values()
+    }
+    for role, meaning in {"student": "who answered", "correct": "right or wrong"}.items():
+        if role not in roles:
+            raise LKTError(
+                f"No column was recognised as {role} ({meaning}). Name it with {role}=. The file "
+                f"needs a header and one row per response; its columns are {list(headers)}."
+            )
+    if twice := [role for role in roles if role != "correct" and roles[role] == roles["correct"]]:
+        raise LKTError(f"{roles['correct']!r} is the outcome, so it cannot also be {twice[0]}=.")
+    if "kc" not in roles and given.get("kc") is None and len(_likely_models(headers)) > 1:
+        raise ChoiceNeeded("The file has several KC models.", "kc", _likely_models(headers))
+    return roles
+
+
+def _likely_models(headers: Sequence[str]) -> list[str]:
+    models = {header: loose(name) for header, name in kc_models(headers).items()}
+    real = [header for header, name in models.items() if name not in ("singlekc", "uniquestep")]
+    return [header for header in real if models[header] == "default"] or real
+
+
+def _lookup(headers: Sequence[str], role: str, name: str) -> str:
+    """The header that the user means. An exact match beats a loose one."""
+    name = str(name)
+    models = kc_models(headers) if role == "kc" else {}
+    for matches in (
+        [header for header in headers if header == name],
+        [header for header, model in models.items() if model == name],
+        [h for h in headers if loose(name) in (loose(h), loose(models.get(h, h)))],
+    ):
+        if len(matches) > 1:
+            raise ChoiceNeeded(f"{role}={name!r} matches several columns.", role, matches)
+        if matches:
+            return matches[0]
+    raise LKTError(f"{role}={name!r} is not a column of the file. {suggest(name, headers)}")

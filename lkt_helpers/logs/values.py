@@ -1,0 +1,148 @@
+"""From a file's cells to identifiers, KCs, outcomes and numbers."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.errors import LKTError
+
+TEXT = pd.StringDtype("pyarrow")  # Cells while they are being read. A blank one is "".
+MISSING = ["", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]  # Not for names.
+
+_NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
+_OUTCOMES: dict[str, int | None] = {
+    **dict.fromkeys(["1", "true", "yes", "correct", "ok"], 1),
+    **dict.fromkeys(["0", "false", "no", "incorrect", "error", "bug", "jit"], 0),
+    **dict.fromkeys(["study", "unknown", *map(str.lower, MISSING)]),
+}
+
+
+def cell_text(cell: object) -> str:
+    """A spreadsheet's or DataFrame's cell as text. Both may store 7 as 7.0."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def per_value(
+    cells: pd.Series[Any], convert: Callable[[Any], object], dtype: Any
+) -> pd.Series[Any]:
+    """Convert each distinct value once. A missing one is converted as ""."""
+    codes, values = cells.factorize()
+    converted = pd.array([*map(convert, values.tolist()), convert("")], dtype=dtype)
+    return pd.Series(converted.take(codes), cells.index, name=cells.name)
+
+
+def text(cells: pd.Series[Any]) -> pd.Series[str]:
+    """Cells of any type as text, without the spaces around them."""
+    if cells.dtype == object:  # A list in a cell is several KCs.
+        several = list | tuple | set | np.ndarray
+        cells = cells.map(lambda v: "~~".join(map(cell_text, v)) if isinstance(v, several) else v)
+    if not isinstance(cells.dtype, pd.StringDtype):
+        cells = per_value(cells, cell_text, TEXT)
+    return cells.astype(TEXT).fillna("").str.strip()
+
+
+def names(cells: pd.Series[Any]) -> pd.Series[str]:
+    """Identifiers. Those that look the same are the same; 007 and 7 are not."""
+    return per_value(text(cells), _name, TEXT)
+
+
+def _name(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", cell)).split())
+
+
+def kcs(cells: pd.Series[Any]) -> pd.Series[str]:
+    """Each cell's KCs: sorted, without repeats, joined by ~~."""
+    return per_value(
+        text(cells),
+        lambda cell: "~~".join(sorted({*map(_name, cell.split("~~"))} - {"", "."})),
+        TEXT,
+    )
+
+
+def plain(cells: pd.Series[str]) -> pd.Series[str]:
+    """Text in pandas' default string type, with blanks as missing values."""
+    cells = cells.mask(cells == "") if (cells == "").any() else cells
+    default = pd.Series(["text"]).dtype
+    if isinstance(default, pd.StringDtype):
+        return cells.astype(default)
+    return per_value(cells, lambda cell: cell or np.nan, object).astype(object)
+
+
+def outcomes(cells: pd.Series[Any], extra: Mapping[Any, int | None]) -> pd.Series[float]:
+    """1, 0, or NaN for a row to drop."""
+    if any(value not in (0, 1, None) for value in extra.values()):
+        raise LKTError(f"outcomes= must map each value to 1, 0 or None (drop it), not {extra}.")
+    known = _OUTCOMES | {_outcome_key(value): meaning for value, meaning in extra.items()}
+
+    def meaning(cell: str) -> int | None:
+        return known.get(_outcome_key(cell), 0 if re.search("(?i)hint|help", cell) else -1)
+
+    cells = text(cells)
+    correct = per_value(cells, meaning, float)
+    if (correct == -1).any():
+        first = cells[correct == -1].iloc[0]
+        raise LKTError(
+            f"{describe(cells[correct == -1])}, which cannot be taken as right or wrong. Say what "
+            f"each value means with outcomes={{{first!r}: 1}} (1 right, 0 wrong, None to drop the "
+            "row), or name another column with correct=."
+        )
+    return correct
+
+
+def _outcome_key(value: object) -> str:
+    key = str(value).strip().casefold()
+    return cell_text(float(key.replace(",", "."))) if re.fullmatch(_NUMBER, key) else key
+
+
+def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:
+    """The cells as numbers, NaN where missing, or None if some are not numbers."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.astype(float).replace([np.inf, -np.inf], np.nan)
+    cells = text(cells)
+    cells = cells.mask(cells.isin(MISSING))
+    if not all(part.str.fullmatch(_NUMBER).all() for part in (cells.head(100), cells)):
+        return None
+    commas = cells[cells.str.contains(",", regex=False, na=False)]
+    if len(commas):
+        if commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
+            return None  # 1,234 may be a thousand times 1.234.
+        cells = cells.str.replace(",", ".", regex=False)
+    return numbers(cells.astype("float64[pyarrow]"))
+
+
+def require_numbers(cells: pd.Series[Any], role: str) -> pd.Series[float]:
+    found = numbers(cells)
+    if found is None:
+        cells = text(cells)
+        odd = ~cells.isin(MISSING) & ~cells.str.fullmatch(_NUMBER.replace(",", ""))
+        raise LKTError(
+            f"{describe(cells[odd])}, but {role} needs plain numbers, without units or thousands "
+            f"separators. Mend them, name another column with {role}=, or pass {role}=False."
+        )
+    return found
+
+
+def numbers_or_text(cells: pd.Series[str]) -> pd.Series[Any]:
+    """A column of unknown meaning: numbers, unless that would spoil an identifier such as 007."""
+    cells = text(cells)
+    found = numbers(cells)
+    if found is None or found.isna().all() or cells.str.match(r"0\d|\d{16}").any():
+        return plain(cells)
+    if (found % 1 == 0).all():
+        return found.astype("int64") if found.abs().max() < 2**53 else found
+    same = found.nunique() == cells[found.notna()].nunique()  # Unit 1.10 is not unit 1.1.
+    return found if same else plain(cells)
+
+
+def describe(cells: pd.Series[str]) -> str:
+    """The start of an error message: which values a column has, and where."""
+    firsts = cells.drop_duplicates()
+    shown = ", ".join(f"{value[:40]!r} (row {row})" for row, value in firsts.head(8).items())
+    more = f" and {len(firsts) - 8:,} other values" if len(firsts) > 8 else ""
+    return f"The column {cells.name!r} has {shown}{more}"
