@@ -1,0 +1,1 @@
+"""Formulas, the table of features, and the kernels that track histories."""

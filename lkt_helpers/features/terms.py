@@ -1,0 +1,141 @@
+"""A parsed formula: terms, each a product of one or more factors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from lkt_helpers.features.history import History, Value
+from lkt_helpers.features.table import Feature
+
+NAME = r"[^\W\d][\w.]*"
+SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+
+
+def column_text(name: str) -> str:
+    """A column's name as a formula writes it."""
+    return name if re.fullmatch(NAME, name) else "`" + name.replace("`", "``") + "`"
+
+
+def number_text(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def window_seconds(text: str) -> float | None:
+    match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]+)", text)
+    return float(match[1]) * SECONDS[match[2]] if match and match[2] in SECONDS else None
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A feature on a component, such as ``recency$(kc, 0.25)``."""
+
+    name: str
+    component: str
+    parameters: tuple[float | None, ...]  # None: to be estimated
+    options: tuple[tuple[str, float | str], ...]
+    mark: str  # "" shares a coefficient, "$" gives each level one, "@" also shrinks them
+    feature: Feature = field(compare=False, repr=False)
+
+    @property
+    def per_level(self) -> bool:
+        return bool(self.mark) or self.name == "intercept"
+
+    @property
+    def free(self) -> list[int]:
+        """The positions of the parameters to estimate."""
+        return [i for i, value in enumerate(self.parameters) if value is None]
+
+    def at_start(self) -> Factor:
+        """This factor with its free parameters at the values where estimation starts."""
+        pairs = zip(self.parameters, self.feature.parameters.values())
+        return replace(self, parameters=tuple(s if p is None else p for p, s in pairs))
+
+    def with_parameter(self, position: int, value: float) -> Factor:
+        before, after = self.parameters[:position], self.parameters[position + 1 :]
+        return replace(self, parameters=(*before, float(value), *after))
+
+    @cached_property
+    def _keywords(self) -> dict[str, Any]:
+        return {k: window_seconds(str(v)) if k == "within" else v for k, v in self.options}
+
+    def value(self, history: History) -> Value:
+        return self.feature.value(history, *self.parameters, **self._keywords)
+
+    def __str__(self) -> str:
+        arguments = [column_text(self.component)]
+        if len(self.free) < len(self.parameters):
+            arguments += ["?" if p is None else number_text(p) for p in self.parameters]
+        for key, value in self.options:
+            if isinstance(value, str):
+                arguments.append(
+                    f'{key}="{value}"' if key == "within" else f"{key}={column_text(value)}"
+                )
+            else:
+                arguments.append(f"{key}={number_text(value)}")
+        return f"{self.name}{self.mark}({', '.join(arguments)})"
+
+
+Settings = Mapping[Factor, Factor]  # a factor as written -> the same with values for its parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A product of factors. With none, it is the global intercept."""
+
+    factors: tuple[Factor, ...]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and set(self.factors) == set(other.factors)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.factors))
+
+    @cached_property
+    def grouped_by(self) -> tuple[str, ...]:
+        """The components whose levels each have their own coefficient."""
+        return tuple(dict.fromkeys(f.component for f in self.factors if f.per_level))
+
+    @property
+    def components(self) -> set[str]:
+        return {factor.component for factor in self.factors}
+
+    @property
+    def random(self) -> bool:
+        return any(factor.mark == "@" for factor in self.factors)
+
+    @property
+    def is_intercept(self) -> bool:
+        return all(factor.name == "intercept" for factor in self.factors)
+
+    def using(self, settings: Settings) -> Term:
+        return Term(tuple(settings.get(factor, factor) for factor in self.factors))
+
+    def __str__(self) -> str:
+        if len(self.factors) < 2:
+            return str(self.factors[0]) if self.factors else "intercept"
+        return ":".join(
+            column_text(f.component) if f.name == "intercept" and not f.mark else str(f)
+            for f in self.factors
+        )
+
+
+GLOBAL = Term(())
+Terms = tuple[Term, ...]
+
+
+def formula_text(terms: Terms) -> str:
+    parts = [str(term) for term in terms if term != GLOBAL]
+    return " + ".join(parts if GLOBAL in terms else ["0", *parts]) or "1"
+
+
+def free_factors(terms: Terms) -> list[Factor]:
+    """The factors with parameters to estimate. One that is in several terms counts once."""
+    return list(dict.fromkeys(f for term in terms for f in term.factors if f.free))
+
+
+def starting_settings(terms: Terms) -> dict[Factor, Factor]:
+    return {factor: factor.at_start() for factor in free_factors(terms)}

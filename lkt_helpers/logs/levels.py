@@ -1,0 +1,136 @@
+"""The levels of a component (its students, KCs or items) as integer codes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.arrays import Floats, Ints, Mask
+
+JOINER = "~~"
+
+
+def as_text(value: object) -> str:
+    """Identifiers are text, so 7, 7.0 and "7" are one level."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def level_names(value: object, split: bool = True) -> list[str]:
+    """The levels that one cell names: none when it is blank, several when joined by ``~~``."""
+    if not isinstance(value, str):
+        if pd.isna(value):  # type: ignore[call-overload]
+            return []
+        value = as_text(value)
+    if split and JOINER in value:
+        return sorted(set(value.split(JOINER)) - {""})
+    return [value] if value else []
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """One *entry* for each level of each row. Most rows have exactly one.
+
+    Attributes
+    ----------
+    names
+        The levels that occur, sorted.
+    codes
+        Each entry's position in ``names``.
+    starts
+        Row i has the entries ``starts[i]:starts[i + 1]``. Empty when every row has one.
+    """
+
+    names: pd.Index
+    codes: Ints
+    starts: Ints
+
+    @classmethod
+    def of(cls, column: pd.Series, split: bool) -> Levels:
+        cell, cells = pd.factorize(column, use_na_sentinel=False)
+        lists = [level_names(value, split) for value in cells.tolist()]
+        flat = np.array([name for names in lists for name in names], dtype=object)
+        codes, names = pd.factorize(flat, sort=True)
+        sizes = np.array([len(names) for names in lists], dtype=np.int64)
+        return cls._build(pd.Index(names, dtype=object), codes, sizes).take(cell)
+
+    @classmethod
+    def _build(cls, names: pd.Index, codes: Ints, sizes: Ints | None) -> Levels:
+        starts = [] if sizes is None or (sizes == 1).all() else np.append(0, sizes.cumsum())
+        return cls(names, codes.astype(np.int32, copy=False), np.asarray(starts, dtype=np.int64))
+
+    @property
+    def one_per_row(self) -> bool:
+        return not self.starts.size
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """How many entries each row has."""
+        return np.ones(len(self.codes), np.int64) if self.one_per_row else np.diff(self.starts)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Each entry's row."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def spread(self, by_row: np.ndarray) -> np.ndarray:
+        """Give each entry its row's value."""
+        return by_row if self.one_per_row else by_row[self.rows]
+
+    def collect(self, by_entry: Floats | Mask, mean: bool = False) -> Floats:
+        """Sum, or average, each row's entries."""
+        if self.one_per_row:
+            return np.asarray(by_entry, dtype=float)
+        total = np.bincount(self.rows, by_entry, len(self.sizes)).astype(float, copy=False)
+        return total / np.maximum(self.sizes, 1) if mean else total
+
+    def entries(self, rows: Ints | slice) -> Ints | slice:
+        """The entries of some rows, in the order of those rows."""
+        if self.one_per_row:
+            return rows
+        sizes = self.sizes[rows]
+        shift = self.starts[:-1][rows] - (sizes.cumsum() - sizes)
+        return np.repeat(shift, sizes) + np.arange(sizes.sum())
+
+    def take(self, rows: Ints | slice) -> Levels:
+        """The levels of some rows. Levels that no longer occur are forgotten."""
+        codes = self.codes[self.entries(rows)]
+        seen = np.bincount(codes, minlength=len(self.names)) > 0
+        if not seen.all():
+            codes = (seen.cumsum() - 1)[codes]
+        return self._build(self.names[seen], codes, None if self.one_per_row else self.sizes[rows])
+
+    def cross(self, other: Levels) -> tuple[Levels, Ints | slice, Ints | slice]:
+        """The pairs of levels that occur together, and the entry of each side in each pair."""
+        left: Ints | slice = slice(None)
+        right: Ints | slice = slice(None)
+        sizes = None
+        if not (self.one_per_row and other.one_per_row):
+            left = np.repeat(np.arange(len(self.codes)), other.sizes[self.rows])
+            right, sizes = other.entries(self.rows), self.sizes * other.sizes
+        width = max(len(other.names), 1)
+        pair = self.codes[left].astype(np.int64) * width + other.codes[right]
+        codes, pairs = pd.factorize(pair, sort=True)
+        first = self.names
+        if not isinstance(first, pd.MultiIndex):
+            first = pd.MultiIndex([first], [np.arange(len(first))], verify_integrity=False)
+        names = pd.MultiIndex(
+            [*first.levels, other.names],
+            [*(part[pairs // width] for part in first.codes), pairs % width],
+            verify_integrity=False,
+        )
+        return self._build(names, codes, sizes), left, right
+
+    def outside(self, known: pd.Index) -> Mask:
+        """The rows that have a level which is not among the known ones."""
+        return self.collect((known.get_indexer(self.names) < 0)[self.codes]) > 0
+
+    def groups_like(self, other: Levels) -> bool:
+        """Whether two components group the rows identically, whatever their levels are called."""
+        return (
+            len(self.names) == len(other.names)
+            and np.array_equal(self.starts, other.starts)
+            and np.array_equal(pd.factorize(self.codes)[0], pd.factorize(other.codes)[0])
+        )

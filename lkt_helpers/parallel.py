@@ -1,0 +1,60 @@
+"""Run many jobs on the same data: in threads, or on the joblib backend that the user selects."""
+
+import contextvars
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
+
+import threadpoolctl
+
+Result = TypeVar("Result")
+inside_a_job = contextvars.ContextVar("inside_a_job", default=False)
+_controller = functools.cache(threadpoolctl.ThreadpoolController)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Our matrices are small: threads inside BLAS only fight the threads that run jobs."""
+    limit: AbstractContextManager[Any] = _controller().limit(limits=1, user_api="blas")
+    return limit
+
+
+def progress(items: Iterable[Any], label: str | None, total: int | None = None) -> Iterable[Any]:
+    """Show a progress bar once the work has taken a second."""
+    if label is None or inside_a_job.get():
+        return items
+    from tqdm.auto import tqdm
+
+    bar: Iterable[Any] = tqdm(items, desc=label, total=total, delay=1, leave=False)
+    return bar
+
+
+class Workers:
+    """Calls ``job(data, item)`` for many items. A Dask cluster is sent ``data`` once."""
+
+    def __init__(self, data: object) -> None:
+        from joblib.parallel import get_active_backend
+
+        backend, self.n_jobs = get_active_backend(prefer="threads")
+        client = None if inside_a_job.get() else getattr(backend, "client", None)
+        self.data = data if client is None else client.scatter(data, broadcast=True, hash=False)
+
+    def map(
+        self, job: Callable[[Any, Any], Result], items: Sequence[Any], label: str | None = None
+    ) -> list[Result]:
+        import joblib
+
+        if inside_a_job.get():  # the outer jobs keep every core busy
+            return [job(self.data, item) for item in items]
+        pool = joblib.Parallel(self.n_jobs or -1, prefer="threads", return_as="generator")
+        with one_blas_thread():
+            results = pool(joblib.delayed(_run)(job, self.data, item) for item in items)
+            return list(progress(results, label, len(items)))
+
+
+def _run(job: Callable[[Any, Any], Result], data: object, item: object) -> Result:
+    outside = inside_a_job.set(True)
+    try:
+        return job(data, item)
+    finally:
+        inside_a_job.reset(outside)
