@@ -1,0 +1,1 @@
+"""Logistic models and their solver, BKT, Elo and the online model."""

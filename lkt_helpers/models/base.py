@@ -1,0 +1,148 @@
+"""What every model and every fit can do."""
+
+from __future__ import annotations
+
+import textwrap
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.arrays import Floats, Ints, Mask
+from lkt_helpers.errors import LKTError, warn
+from lkt_helpers.logs.merge import merge
+from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.models.metrics import fit_scores
+from lkt_helpers.models.tables import as_html
+from lkt_helpers.parallel import one_blas_thread
+
+History = pd.DataFrame | None | Literal["training"]
+
+
+class Model(ABC):
+    """A description of a model. It holds no data and never changes."""
+
+    needs_rows = True
+
+    @abstractmethod
+    def _fit(self, timeline: Timeline) -> Fit: ...
+
+    def fit_timeline(self, timeline: Timeline) -> Fit:
+        timeline = timeline.answered()
+        if self.needs_rows and not len(timeline):
+            raise LKTError(
+                "There are no rows with an outcome to learn from. Check your filter, or use "
+                "lkt.Online(), which needs none."
+            )
+        if self.needs_rows and timeline.y.min() == timeline.y.max():
+            warn(
+                f"'correct' is {timeline.y[0]:.0f} in all {len(timeline):,} training rows, so the "
+                "fit can only predict that outcome, and its AUC is missing. Use more rows."
+            )
+        with one_blas_thread():
+            return self._fit(timeline)
+
+
+class Fit(ABC):
+    """A fitted model.
+
+    ``loglik``, ``aic``, ``bic``, ``auc``, ``rmse`` and ``r2`` (McFadden's) describe the
+    training rows. To judge a model on other rows, use `cross_validate`.
+    """
+
+    title: str
+    n_params: int
+    learns_as_it_goes = False  # it goes on learning from test rows, each after predicting it
+
+    def __init__(self, model: Model, training: Timeline) -> None:
+        self.model, self.training, self.n = model, training, len(training)
+
+    @abstractmethod
+    def probabilities(self, timeline: Timeline) -> Floats:
+        """The probability of a correct answer in each row, from the rows before it."""
+
+    def new_levels(self, timeline: Timeline) -> Mask:
+        """The rows with a student, KC or other level for which the fit has no coefficient."""
+        return np.zeros(len(timeline), bool)
+
+    def predict(self, log: pd.DataFrame, history: History = "training") -> pd.Series:
+        """The probability of a correct answer in each row, on the log's index.
+
+        Parameters
+        ----------
+        log
+            The rows to predict. Each sees the outcomes of earlier rows, never its own; a row
+            whose ``correct`` is missing adds nothing to later histories.
+        history
+            The rows that ``log`` is merged with: the training rows, another log, or None.
+
+        Returns
+        -------
+        Series
+            Its ``attrs["new_level_rows"]`` counts the rows with a level unseen in training.
+        """
+        timeline, rows = self.locate(log, history)
+        predicted = pd.Series(self.probabilities(timeline)[rows], log.index, name="predicted")
+        predicted.attrs["new_level_rows"] = int(self.new_levels(timeline)[rows].sum())
+        return predicted
+
+    def locate(self, log: pd.DataFrame, history: History) -> tuple[Timeline, Ints]:
+        """Merge a log with its history, and find the log's rows in the result."""
+        if isinstance(log, pd.DataFrame) and "correct" not in log.columns:
+            log = log.assign(correct=np.nan)
+        new = Timeline.of(log)
+        if isinstance(history, str) and history == "training":
+            past: Timeline | None = self.training
+        elif history is None or (isinstance(history, pd.DataFrame) and history.empty):
+            past = None
+        else:
+            past = Timeline.of(history)  # type: ignore[arg-type]
+        timeline, rows = merge(past, new)
+        return timeline, new.restore(rows)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return fit_scores(self.training.y, self.probabilities(self.training), self.n_params)
+
+    loglik = property(lambda self: self.scores["loglik"])
+    aic = property(lambda self: self.scores["aic"])
+    bic = property(lambda self: self.scores["bic"])
+    auc = property(lambda self: self.scores["auc"])
+    rmse = property(lambda self: self.scores["rmse"])
+    r2 = property(lambda self: self.scores["r2"])
+
+    def _table(self) -> pd.DataFrame:
+        """What was learned, in a few rows."""
+        return pd.DataFrame()
+
+    def _footer(self) -> str:
+        if not self.n:
+            return "No training rows, so no training scores."
+        return (
+            "{n:,} training rows, {k:,} parameters. Log-likelihood {loglik:,.1f}, BIC {bic:,.0f}, "
+            "AUC {auc:.3f}, RMSE {rmse:.3f}, McFadden's R2 {r2:.3f}."
+        ).format(n=self.n, k=self.n_params, **self.scores)
+
+    def __repr__(self) -> str:
+        table = self._table()
+        shown = "" if table.empty else table.to_string(max_rows=30, max_colwidth=60)
+        return "\n".join(filter(None, [self.title, shown, textwrap.fill(self._footer(), 100)]))
+
+    def _repr_html_(self) -> str:
+        return as_html(self._table(), above=self.title, below=self._footer())
+
+
+def row_position(log: pd.DataFrame, row: Any) -> int:
+    """Where the row with an index label is. A log of one row needs no label."""
+    if row is None and len(log) == 1:
+        return 0
+    found = log.index.get_indexer_for([row])
+    if len(found) != 1 or found[0] < 0:
+        count = "several rows" if len(found) > 1 else "no row"
+        raise LKTError(
+            f"The log's index has {count} labelled {row!r}. Pass row= a label that occurs once, "
+            "such as log.index[0]."
+        )
+    return int(found[0])

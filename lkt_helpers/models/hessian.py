@@ -1,0 +1,100 @@
+"""Solve linear systems in the Hessian, X' W X + diag(ridge)."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from lkt_helpers.arrays import Floats
+from lkt_helpers.errors import LKTError
+from lkt_helpers.models.design import Design
+
+JITTER = 1e-11  # keeps exactly collinear columns solvable; it changes steps, not the optimum
+MOST_DENSE = 1_500  # columns in a matrix that is factorised at every step
+
+
+def hessian(design: Design, weight: Floats, ridge: Floats) -> "DirectHessian | IterativeHessian":
+    rest = design.width - design.n_diagonal
+    small = rest <= MOST_DENSE and design.n_diagonal * rest**2 <= max(3e9, 4e3 * design.n)
+    return (DirectHessian if small else IterativeHessian)(design, weight, ridge)
+
+
+def _cholesky(matrix: Floats) -> Floats:
+    factor, failed = lapack.dpotrf(matrix, lower=True, clean=False)
+    if failed or not np.isfinite(factor.diagonal()).all():
+        raise LKTError(
+            "The fit broke down, because some term's values are far too large. "
+            "Rescale numeric columns, or use the logarithmic form of the feature."
+        )
+    return np.asarray(factor)
+
+
+def _solve(factor: Floats, right: Floats) -> Floats:
+    return np.asarray(lapack.dpotrs(factor, right, lower=True)[0]) if len(factor) else right
+
+
+def _padded(diagonal: Floats, ridge: Floats) -> Floats:
+    return diagonal * (1 + JITTER) + ridge + JITTER
+
+
+class DirectHessian:
+    """Eliminates the diagonal block, and factorises what is left."""
+
+    def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
+        k = self.k = design.width - design.n_diagonal
+        gram = design.gram(weight, design.width, k)
+        self.diagonal = design.squares(weight, design.blocks[-1:] if design.n_diagonal else [])
+        self.diagonal[:k] = gram.diagonal()
+        self.diagonal = _padded(self.diagonal, ridge)
+        np.fill_diagonal(gram[:k], self.diagonal[:k])
+        self.ratio = gram[k:] / self.diagonal[k:, None]
+        self.factor = _cholesky(gram[:k] - gram[k:].T @ self.ratio)
+
+    def solve(self, right: Floats, accuracy: float = 0.0) -> Floats:
+        """H^-1 right, for ``right`` with one column per system."""
+        k = self.k
+        top = _solve(self.factor, right[:k] - self.ratio.T @ right[k:])
+        return np.concatenate([top, right[k:] / self.diagonal[k:, None] - self.ratio @ top])
+
+    def inverse_diagonal(self) -> Floats:
+        inverse = _solve(self.factor, np.eye(self.k))
+        bottom = 1 / self.diagonal[self.k :] + ((self.ratio @ inverse) * self.ratio).sum(axis=1)
+        return np.concatenate([inverse.diagonal(), bottom])
+
+
+class IterativeHessian:
+    """Conjugate gradients, for tens of thousands of levels.
+
+    The preconditioner is exact for the shared columns and small blocks, and diagonal elsewhere.
+    """
+
+    def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
+        self.design, self.weight, self.ridge = design, weight, ridge
+        edges = [len(design.dense), *(p.stop for p, _ in design.blocks if p.stop <= MOST_DENSE)]
+        k = self.k = max(edges)
+        gram = design.gram(weight, k, k)
+        self.diagonal = design.squares(weight, [b for b in design.blocks if b[0].stop > k])
+        self.diagonal[:k] = gram.diagonal()
+        self.diagonal = _padded(self.diagonal, ridge)
+        np.fill_diagonal(gram, self.diagonal[:k])
+        self.factor = _cholesky(gram)
+
+    def _times(self, vector: Floats) -> Floats:
+        logit = self.design.times(vector)
+        logit *= self.weight
+        return self.design.totals(logit[None])[:, 0] + self.ridge * vector
+
+    def _roughly_solve(self, vector: Floats) -> Floats:
+        k = self.k
+        return np.concatenate([_solve(self.factor, vector[:k]), vector[k:] / self.diagonal[k:]])
+
+    def solve(self, right: Floats, accuracy: float = 1e-4) -> Floats:
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        shape = (len(right), len(right))
+        matrix = LinearOperator(shape, self._times, dtype=float)
+        rough = LinearOperator(shape, self._roughly_solve, dtype=float)
+        solved = [cg(matrix, b, rtol=accuracy, maxiter=500, M=rough)[0] for b in right.T]
+        return np.column_stack(solved)
+
+    def inverse_diagonal(self) -> Floats:
+        """Approximate: it ignores how uncertain the other coefficients are."""
+        return 1 / self.diagonal

@@ -1,0 +1,64 @@
+"""How well probabilities fit outcomes."""
+
+import math
+
+import numpy as np
+
+from lkt_helpers.arrays import Floats
+
+CLIP = 1e-5  # probabilities are scored as if they were at least this far from 0 and 1
+
+
+def clipped(p: Floats) -> Floats:
+    return np.clip(p, CLIP, 1 - CLIP)
+
+
+def row_losses(y: Floats, p: Floats) -> Floats:
+    """Minus the log of the probability given to what happened."""
+    return -np.log(np.abs(1 - y - clipped(p)))
+
+
+def log_loss(y: Floats, p: Floats) -> float:
+    return float(row_losses(y, p).mean()) if len(y) else math.nan
+
+
+def rmse(y: Floats, p: Floats) -> float:
+    return math.sqrt(np.square(y - clipped(p)).mean()) if len(y) else math.nan
+
+
+def auc(y: Floats, p: Floats) -> float:
+    """The chance that a right answer had a higher probability than a wrong one; ties count half."""
+    right = int(y.sum())
+    wrong = len(y) - right
+    if not right or not wrong:
+        return math.nan
+    # Positive floats sort like their bits, so the outcome can ride along in one more bit.
+    ranked = np.sort(clipped(p).view(np.int64) << 1 | y.astype(np.int64))
+    ends = np.append(np.flatnonzero(np.diff(ranked >> 1)) + 1, len(y))
+    rights = np.diff((ranked & 1).cumsum()[ends - 1], prepend=0)
+    ranks = ends - (np.diff(ends, prepend=0) - 1) / 2
+    return float((rights @ ranks - right * (right + 1) / 2) / (right * wrong))
+
+
+def null_loglik(y: Floats) -> float:
+    """The log-likelihood of predicting the mean for every row."""
+    return -float(row_losses(y, np.full(len(y), y.mean())).sum()) if len(y) else 0.0
+
+
+def fit_scores(y: Floats, p: Floats, n_params: int) -> dict[str, float]:
+    """The five metrics of the 2023 paper, and the log-likelihood."""
+    loglik = -float(row_losses(y, p).sum())
+    return {
+        **likelihood_scores(loglik, n_params, len(y), null_loglik(y)),
+        "auc": auc(y, p),
+        "rmse": rmse(y, p),
+    }
+
+
+def likelihood_scores(loglik: float, n_params: int, n: int, null: float) -> dict[str, float]:
+    return {
+        "loglik": loglik,
+        "bic": n_params * math.log(max(n, 1)) - 2 * loglik,
+        "aic": 2 * n_params - 2 * loglik,
+        "r2": 1 - loglik / null if null else math.nan,
+    }
