@@ -1,1 +1,64 @@
-"""Logistic Knowledge Tracing."""
+"""Logistic Knowledge Tracing: predict a student's next answer from their past practice.
+
+>>> import lkt_helpers as lkt
+>>> log = lkt.simulate(students=50)
+>>> fit = lkt.fit(log, "logitdec(student) + intercept(kc) + logsuc(kc) + recency(kc)")
+>>> len(fit.predict(log)) == len(log)
+True
+"""
+
+import importlib
+from typing import Any
+
+from lkt_helpers.errors import FormulaError, LKTError, LKTWarning
+from lkt_helpers.evaluation.coldstart import COLD_START_MODELS, cold_start, newcomer_start
+from lkt_helpers.evaluation.crossval import cross_validate, out_of_fold
+from lkt_helpers.evaluation.scoring import score
+from lkt_helpers.evaluation.splits import assign_folds
+from lkt_helpers.features.columns import compute_features
+from lkt_helpers.features.custom import feature
+from lkt_helpers.features.table import feature_table
+from lkt_helpers.logs.datasets import available, load
+from lkt_helpers.logs.read import read_log
+from lkt_helpers.logs.simulate import simulate
+from lkt_helpers.models.bkt import BKT
+from lkt_helpers.models.catalogue import MODELS
+from lkt_helpers.models.elo import Elo
+from lkt_helpers.models.fitting import fit
+from lkt_helpers.models.logistic import Logistic
+from lkt_helpers.search.space import PRESETS
+from lkt_helpers.search.stepwise import Stepwise
+
+__all__ = [
+    "BKT",
+    "COLD_START_MODELS",
+    "MODELS",
+    "PRESETS",
+    "Elo",
+    "FormulaError",
+    "LKTError",
+    "LKTWarning",
+    "Logistic",
+    "Stepwise",
+    "assign_folds",
+    "available",
+    "cold_start",
+    "compute_features",
+    "cross_validate",
+    "feature",
+    "feature_table",
+    "fit",
+    "load",
+    "newcomer_start",
+    "out_of_fold",
+    "read_log",
+    "score",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Figures, widgets and exercise checks are imported on first use: seaborn is slow to load."""
+    if name in ("plots", "widgets", "course"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Splits, cross-validation, cold start, and other ways to judge a model."""

@@ -1,0 +1,110 @@
+"""Cross-validation: fit on some rows, and predict others."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.arrays import Floats
+from lkt_helpers.errors import LKTError
+from lkt_helpers.evaluation.scoring import score_rows
+from lkt_helpers.evaluation.splits import Split, splits
+from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.models.base import Fit, Model
+from lkt_helpers.models.fitting import as_model
+from lkt_helpers.parallel import Workers
+
+Result = TypeVar("Result")
+
+
+def cross_validate(
+    log: pd.DataFrame, models: Any, folds: int = 5, by: str = "student", seed: int = 0
+) -> pd.DataFrame:
+    """Score models on rows that they were not fitted on, all on the same folds.
+
+    Parameters
+    ----------
+    models
+        One model, a list, or a dict of names and models. A search sees only training rows.
+    folds, by, seed
+        See `assign_folds`. Held-out students are the test for use with next year's class.
+
+    Returns
+    -------
+    DataFrame
+        ``model``, ``fold``, ``n``, ``auc``, ``rmse``, ``log_loss``; ``note``, the reason for a
+        missing score; ``new_level_rows``, the test rows with a level unseen in training; and
+        ``learns_in_test``, for models that go on learning after each prediction.
+    """
+    timeline = Timeline.of(log)
+    chosen = splits(timeline, folds, by, seed)
+    results = run_splits(timeline, models, chosen, held_out_scores, "Cross-validating")
+    return pd.DataFrame([{"model": name, "fold": s.fold, **scores} for name, s, scores in results])
+
+
+def out_of_fold(
+    log: pd.DataFrame, models: Any, folds: int = 5, by: str = "student", seed: int = 0
+) -> pd.DataFrame:
+    """Each row's ``fold``, and each model's prediction for it while it was held out.
+
+    The arguments are those of `cross_validate`. Rows in fold 0 are never held out, and have NaN.
+    """
+    timeline = Timeline.of(log)
+    columns = held_out_columns(timeline, models, splits(timeline, folds, by, seed))
+    return pd.DataFrame({name: timeline.restore(v) for name, v in columns.items()}, log.index)
+
+
+def held_out_columns(timeline: Timeline, models: Any, chosen: Sequence[Split]) -> dict[str, Any]:
+    if "fold" in named(models):
+        raise LKTError("A model cannot be called 'fold'. Give it another name.")
+    columns: dict[str, Any] = {"fold": np.zeros(len(timeline), int)}
+    for name, split, p in run_splits(timeline, models, chosen, _predictions, "Cross-validating"):
+        columns["fold"][split.test] = split.fold
+        columns.setdefault(name, np.full(len(timeline), np.nan))[split.test] = p
+    return columns
+
+
+def named(models: Any) -> dict[str, Model]:
+    """One model, a list or a dict, as a dict."""
+    if not isinstance(models, Mapping):
+        listed = models if isinstance(models, list | tuple) else [models]
+        names = [m if isinstance(m, str) else type(m).__name__ for m in listed]
+        numbered = [f"{x} {i + 1}" if names.count(x) > 1 else x for i, x in enumerate(names)]
+        models = dict(zip(numbered, listed))
+    if not models:
+        raise LKTError("There are no models to compare. Pass at least one.")
+    return {name: as_model(model) for name, model in models.items()}
+
+
+def run_splits(
+    timeline: Timeline,
+    models: Any,
+    chosen: Sequence[Split],
+    report: Callable[[Fit, Timeline, Split], Result],
+    label: str,
+) -> list[tuple[str, Split, Result]]:
+    """Fit every model on every split's training rows, and report on its test rows."""
+    jobs = [(name, m, i, report) for name, m in named(models).items() for i in range(len(chosen))]
+    results = Workers((timeline, chosen)).map(_fit_and_report, jobs, label)
+    return [(name, chosen[i], result) for (name, _, i, _), result in zip(jobs, results)]
+
+
+def _fit_and_report(data: tuple[Timeline, Sequence[Split]], job: Any) -> Any:
+    (timeline, chosen), (name, model, i, report) = data, job
+    try:
+        return report(model.fit_timeline(timeline.take(chosen[i].train)), timeline, chosen[i])
+    except LKTError as error:
+        raise type(error)(f"In model {name!r}: {error}") from None
+
+
+def _predictions(fit: Fit, timeline: Timeline, split: Split) -> Floats:
+    return fit.probabilities(timeline)[split.test]
+
+
+def held_out_scores(fit: Fit, timeline: Timeline, split: Split) -> dict[str, Any]:
+    return {
+        **score_rows(timeline.y[split.test], _predictions(fit, timeline, split)),
+        "new_level_rows": int(fit.new_levels(timeline)[split.test].sum()),
+        "learns_in_test": fit.learns_as_it_goes,
+    }

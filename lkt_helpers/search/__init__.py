@@ -1,0 +1,1 @@
+"""Search spaces, stepwise search and the LASSO."""
