@@ -1,0 +1,1 @@
+"""Exercise checks, student copies and grading."""

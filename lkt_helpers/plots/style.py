@@ -1,0 +1,91 @@
+"""The look that all figures share. Nothing here changes matplotlib's global settings."""
+
+import functools
+import textwrap
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
+
+import matplotlib
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from lkt_helpers.arrays import Function
+
+PALETTE: list[str] = sns.color_palette("colorblind").as_hex()
+BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = PALETTE
+INK = "#262626"
+SIZE = (7.5, 4.0)
+THEME: Any = {
+    **sns.axes_style("whitegrid"),
+    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "font.sans-serif": ["DejaVu Sans"],
+    "grid.color": "0.92",
+    "legend.frameon": False,
+}
+METRIC_LABELS = {
+    "auc": "AUC (higher is better)",
+    "rmse": "RMSE (lower is better)",
+    "log_loss": "Log-loss (lower is better)",
+    "bic": "BIC (lower is better)",
+    "aic": "AIC (lower is better)",
+    "r2": "McFadden's R² (higher is better)",
+}
+MODEL_COLOURS = {
+    **dict.fromkeys(["model 1", "afm"], GREY),
+    **dict.fromkeys(["model 2", "pfa"], SKY),
+    **dict.fromkeys(["model 3", "irt"], PINK),
+    **dict.fromkeys(["model 4", "bestlr"], PURPLE),
+    **dict.fromkeys(["model 5", "stepwise", "searched"], GREEN),
+    **dict.fromkeys(["model 6", "cold_start"], BLUE),
+    **{"bkt": ORANGE, "elo": BROWN, "online": RED, "recommended": INK},
+}
+
+
+def themed(draw: Function) -> Function:
+    """Draw in the shared style."""
+
+    @functools.wraps(draw)
+    def in_style(*args: Any, **kwargs: Any) -> Any:
+        with matplotlib.rc_context(THEME):
+            return draw(*args, **kwargs)
+
+    return cast(Function, in_style)
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
+    """The given axes, or those of a new figure."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
+
+
+def colours(models: Iterable[object]) -> dict[Any, str]:
+    """One colour per model: the same in every figure, and different within one."""
+    chosen: dict[Any, str] = {}
+    for name in sorted(dict.fromkeys(models), key=lambda m: str(m).lower() not in MODEL_COLOURS):
+        at = zlib.crc32(str(name).encode()) % len(PALETTE)
+        liked = [MODEL_COLOURS.get(str(name).lower()), *PALETTE[at:], *PALETTE[:at]]
+        free = (c for c in liked if c not in (None, YELLOW, *chosen.values()))
+        chosen[name] = next(free, None) or PALETTE[at]
+    return chosen
+
+
+def plain(text: object, width: int = 60) -> str:
+    """Text for a label: shortened, with no mathematics, and not hidden by a leading underscore."""
+    line = " ".join(str(text).split())
+    line = line if len(line) <= width else line[: width - 1] + "…"
+    return ("\u200b" * line.startswith("_") + line).replace("$", r"\$")
+
+
+def title(text: str, attrs: Mapping[Any, Any]) -> str:
+    """A title that names the data, and says so when it is simulated."""
+    name = str(attrs.get("name", ""))
+    if attrs.get("simulated") and "simulated" not in name.lower():
+        name = f"{name} (simulated)".strip()
+    return textwrap.fill(plain(f"{text}: {name}" if name else text, 150), 75)

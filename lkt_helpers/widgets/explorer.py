@@ -1,0 +1,70 @@
+"""The one widget behind the others: controls, a figure that follows them, and a caption."""
+
+import html
+import io
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import ipywidgets
+from matplotlib.figure import Figure
+
+from lkt_helpers.errors import LKTError
+from lkt_helpers.plots.style import SIZE, themed
+
+DPI = 100
+
+
+class Explorer(ipywidgets.VBox):  # type: ignore[misc]
+    """Calls ``draw(figure, **values)`` whenever a control changes.
+
+    ``draw`` may return a caption, as plain text. ``controls`` are passed to it by name;
+    ``extras``, such as buttons, are only shown. ``image.value`` holds the figure as a PNG.
+    """
+
+    def __init__(
+        self,
+        draw: Callable[..., str | None],
+        controls: Mapping[str, Any],
+        extras: Mapping[str, Any] | None = None,
+        size: tuple[float, float] = SIZE,
+    ) -> None:
+        self.draw, self.controls, self.extras, self.size = draw, controls, extras or {}, size
+        self.image = ipywidgets.Image(layout={"width": f"{size[0] * DPI}px", "max_width": "100%"})
+        self.caption = ipywidgets.HTML()
+        shown = [*controls.values(), *self.extras.values()]
+        for control in shown:
+            if hasattr(getattr(control, "style", None), "description_width"):
+                control.style.description_width = "initial"
+        row = ipywidgets.Box(shown, layout={"flex_flow": "row wrap", "grid_gap": "2px 16px"})
+        super().__init__([row, self.image, self.caption])
+        self.redraw()
+        for control in controls.values():
+            control.observe(self.on_change, "value")
+
+    @themed
+    def redraw(self) -> None:
+        figure = Figure(figsize=self.size, dpi=DPI)
+        figure.subplots_adjust(left=0.1, right=0.97, bottom=0.14, top=0.9)  # faster than a layout
+        caption = self.draw(figure, **{name: c.value for name, c in self.controls.items()})
+        png = io.BytesIO()
+        figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
+        self.image.value = png.getvalue()
+        self.say(caption or "")
+
+    def on_change(self, _: object = None) -> None:
+        """Jupyter hides what a handler raises, so a problem goes into the caption."""
+        try:
+            self.redraw()
+        except Exception as error:
+            self.image.value = b""
+            self.say(f"Cannot draw this. {error}")
+            if not isinstance(error, LKTError):
+                raise
+
+    def say(self, text: str) -> None:
+        self.caption.value = (
+            f'<div style="white-space: pre-wrap; line-height: 1.5">{html.escape(text)}</div>'
+        )
+
+    def __repr__(self) -> str:
+        return "(An interactive figure. Run this cell in Jupyter to use it.)"
