@@ -1,6 +1,7 @@
 """Which of a file's columns is the student, the KC, the outcome and so on."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
@@ -19,10 +20,10 @@ USUAL = {
     "result success score",
     "time": "firsttransactiontime timestamp datetime time starttime date",
     "duration": "duration durationsec stepdurationsec msfirstresponse durations durationseconds "
-    "durationms timetaken timespent",
+    "durationms durationmin timetaken timespent",
     "order": "orderid order",
 }
-_KC_MODEL = re.compile(r"kc(?:\s*\((.+)\)|\.(?!category)\.?(.+)\.)", re.IGNORECASE)
+_KC_MODEL = re.compile(r"kc(?:\s*[(\uff08](.+)[)\uff09]|\.(?!category)\.?(.+)\.)", re.IGNORECASE)
 
 
 class ChoiceNeeded(LKTError):
@@ -39,7 +40,7 @@ class ChoiceNeeded(LKTError):
 
 def loose(header: str) -> str:
     """A header without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", header.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())
 
 
 def find(headers: Iterable[str], usual: str) -> str | None:
@@ -60,7 +61,8 @@ def distinct(cells: Iterable[str]) -> list[str]:
     headers: list[str] = []
     seen = Counter[str]()
     for position, cell in enumerate(cells, 1):
-        header = name = " ".join(cell.replace("\ufeff", "").split()) or f"column {position}"
+        words = cell.replace("\ufeff", "").split()
+        header = name = " ".join(words) or f"column {position}"
         while header in headers:
             seen[name] += 1
             header = f"{name}.{seen[name]}"

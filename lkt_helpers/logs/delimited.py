@@ -16,7 +16,8 @@ from lkt_helpers.logs.columns import distinct, likeness
 
 TITLE_ROWS = 100  # How far down a header is looked for.
 _SEPARATORS = "\t;,|"
-_BLOCK = 1 << 24  # Characters parsed at a time.
+_BLOCK = 1 << 22  # Characters parsed at a time.
+# In order of preference. Left to rank them, charset-normalizer misjudges a table's few accents.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
@@ -60,13 +61,13 @@ def _encoding(stream: IO[bytes]) -> str:
     if b"Anon Student Id" in stream.read(1 << 16):
         return "utf-8"  # As DataShop always writes, though it may leave broken bytes.
     stream.seek(0)
-    match = from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
+    matches = from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=100)
+    if not matches:
         raise LKTError(
             "The file is not a table in a known text encoding. Save it as CSV (UTF-8), xlsx or "
             "Parquet, or name its encoding with encoding=."
         )
-    return match.encoding.replace("_", "-")
+    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
 
 
 def _separator(lines: Sequence[str], named: Sequence[str]) -> str:
@@ -86,9 +87,12 @@ def _separator(lines: Sequence[str], named: Sequence[str]) -> str:
 
 def _rows(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list[str]]:
     """In a tab file a quote is an ordinary character: DataShop writes what students type."""
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
     return csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=strict,
     )
 
 
@@ -96,7 +100,7 @@ def _read_regular(text: IO[str], separator: str, headers: list[str]) -> pa.Table
     """The quick way, or None unless every line is one whole row."""
     quote = separator != "\t" and '"'
     options = (
-        pyarrow.csv.ReadOptions(column_names=headers, block_size=_BLOCK // 2),
+        pyarrow.csv.ReadOptions(column_names=headers, block_size=_BLOCK // 2 + (1 << 16)),
         pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quote, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(headers, pa.large_string())),
     )
@@ -122,6 +126,8 @@ def _read_row_by_row(text: IO[str], separator: str, headers: list[str], row: int
             for cells in _rows(text, separator, strict=True):
                 if "".join(cells[width:]).strip():
                     raise csv.Error(f"it has {len(cells)} cells, but the header has {width}")
+                if 0 < len(cells) < width and re.fullmatch('"[^"]*', cells[-1]):
+                    raise csv.Error("in a file with tabs, a cell cannot hold a line break")
                 yield (cells + [""] * width)[:width]
                 row += 1
         except csv.Error as error:

@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 MARK = " (after the response)"  # read_log adds this to a name that would not warn by itself.
@@ -22,7 +21,7 @@ _AFTER_THE_RESPONSE = re.compile(
 
 def known_after_response(column: str) -> bool:
     """Whether a column's name says that its value exists only once the student has answered."""
-    if re.match(r"kc\s*[(.]", column, re.IGNORECASE) and MARK not in column:
+    if re.match(r"kc\s*[(.\uff08]", column, re.IGNORECASE) and MARK not in column:
         return False
     name = re.sub(r"^cf\W+", "", column.lower())  # DataShop's custom fields: "CF (Score)".
     return bool(_AFTER_THE_RESPONSE.fullmatch(re.sub(r"[^a-z]", "", name)))
@@ -33,7 +32,7 @@ def gives_answer_away(log: pd.DataFrame, column: str) -> bool:
 
     It does if responses to one item that share its value practically never differ in outcome,
     where the item alone would have them differ often. A column called "answer" is taken for what
-    the student typed, unless it stays the same whether an item is answered well or badly.
+    the student typed, unless right and wrong responses mostly share it.
     """
     rows = log.iloc[:: len(log) // ROWS_TO_CHECK + 1]
     items = [name for name in ("step", "item", "kc") if name in rows and name != column][:1]
@@ -41,13 +40,13 @@ def gives_answer_away(log: pd.DataFrame, column: str) -> bool:
 
     def neighbours(columns: list[str]) -> tuple[int, int]:
         """How many rows follow another with these values, and how many differ from it."""
-        keys = [rows[name].astype(str) for name in columns] or [np.zeros(len(rows))]
+        keys = [rows[name].astype(str) for name in columns] or [pd.Series("", rows.index)]
         change = correct.groupby(keys, sort=False, dropna=False).diff().abs()
         return int(change.count()), int(change.sum())
 
     item_pairs, item_changes = neighbours(items)
     pairs, changes = neighbours([*items, column])
     if re.fullmatch(r"[\W_]*answers?[\W\d_]*", column.lower()):
-        return pairs < item_pairs or not item_changes
+        return changes <= item_changes / 2
     expected = pairs * item_changes / max(item_pairs, 1)
     return expected >= 10 and changes <= expected / 20

@@ -30,6 +30,9 @@ def from_q_matrix(items: pd.Series[str], q_matrix: Source | Mapping[Any, Any]) -
     """Each item's KCs, from a dict, a table of items and KCs, or a table of 0s and 1s."""
     if isinstance(q_matrix, Mapping):
         q_matrix = pd.DataFrame(list(q_matrix.items()), columns=["item", "kc"], dtype=object)
+    if isinstance(q_matrix, pd.DataFrame) and q_matrix.index.inferred_type == "string":
+        indexed_by_item = "item" not in columns.guess(list(map(str, q_matrix.columns)))
+        q_matrix = q_matrix.rename_axis("item") if indexed_by_item else q_matrix
     table = open_table(q_matrix).rows
     roles = columns.guess(list(table.columns))
     item = values.names(table.pop(roles.get("item", table.columns[0])))

@@ -88,14 +88,11 @@ def read_log(
     reading.read_order_and_durations()
     reading.read_times(time_unit, dayfirst)
     reading.merge_and_sort()
-    reading.finish_columns()
+    log, report = reading.finish(), reading.report
 
-    log, report = reading.log, reading.report
-    log.index = pd.RangeIndex(len(log))
     log.attrs = {"name": opened.name, "simulated": False}
     if isinstance(source, pd.DataFrame):
         log.attrs |= source.attrs
-    report.rows_kept = len(log)
     report.summary, limits = describe_log(log, log.attrs["name"])
     report.notes += limits
     report.attach_to(log)

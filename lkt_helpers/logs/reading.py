@@ -11,8 +11,9 @@ import pandas as pd
 from lkt_helpers.errors import LKTError, require_choice, warn
 from lkt_helpers.logs import columns, leaks, multi_kc, times, values
 from lkt_helpers.logs.columns import ChoiceNeeded
+from lkt_helpers.logs.others import other_columns
 from lkt_helpers.logs.report import ReadReport
-from lkt_helpers.logs.tables import Source, Table
+from lkt_helpers.logs.tables import Source, Table, pick_rows
 
 
 class Reading:
@@ -34,7 +35,7 @@ class Reading:
 
     def cells(self, header: str) -> pd.Series[Any]:
         """A column of the file, for the rows still in."""
-        return self.table.rows[header].loc[self.log.index]
+        return pick_rows(self.table.rows[header], self.log.index)
 
     def use(self, role: str, header: str | None = None) -> pd.Series[Any]:
         """The cells that a column of the log comes from."""
@@ -59,13 +60,15 @@ class Reading:
     def read_students(self, sample: str | None) -> None:
         """Keep one sample's first attempts, where the student is known."""
         self.log["student"] = values.names(self.use("student"))
-        nameless = self.table.rows.loc[self.log["student"] == ""]
-        blank = pd.DataFrame({h: values.text(nameless[h]) == "" for h in self.headers}).all(axis=1)
-        self.drop(blank.reindex(self.log.index, fill_value=False), "dropped: blank row")
+        if (nameless := self.log["student"] == "").any():
+            blank = (self.table.rows.loc[nameless].apply(values.text) == "").all(axis=1)
+            self.drop(blank.reindex(self.log.index, fill_value=False), "dropped: blank row")
         self.drop(self.log["student"] == "", "dropped: no student")
         outcome = self.roles["correct"]
-        again = self.log["student"] == self.roles["student"]
-        self.drop(again & (values.text(self.cells(outcome)) == outcome), "dropped: header again")
+        if (again := self.log["student"] == self.roles["student"]).any():
+            self.drop(
+                again & (values.text(self.cells(outcome)) == outcome), "dropped: header again"
+            )
         header = self.find("samplename sample")
         if header and (self.datashop or sample is not None):
             samples = values.text(self.use("the sample", header))
@@ -78,8 +81,8 @@ class Reading:
         elif sample is not None:
             raise LKTError("The file has no Sample or Sample Name column. Leave out sample=.")
         if header := self.find("attemptatstep"):
-            attempt = values.text(self.use("the attempt", header))
-            self.drop(~attempt.isin(["1", "1.0"]), "dropped: not a first attempt")
+            attempt = values.require_numbers(self.use("the attempt", header))
+            self.drop(attempt != 1, "dropped: not a first attempt")
 
     def read_items_and_kcs(self, q_matrix: Source | Mapping[Any, Any] | None) -> None:
         if "item" in self.roles:
@@ -166,48 +169,23 @@ class Reading:
         else:
             self.log["order"] = np.arange(len(self.log))
 
-    def finish_columns(self) -> None:
-        """Put the log's own columns in their types, and add the file's other columns."""
+    def finish(self) -> pd.DataFrame:
+        """The log: its own columns in their types, then the file's other columns."""
         own = ["student", "kc", "item", "step", "correct", "time", "duration", "order"]
-        self.log = self.log[[name for name in own if name in self.log]].copy()
-        for name in self.log.columns.intersection(own[:4]):
-            if self.log[name].str.contains("\ufffd", regex=False).any():
-                note = f"Broken bytes in {name} became \ufffd. If they are accents, try "
+        log = self.log[[name for name in own if name in self.log]].copy()
+        for name in log.columns.intersection(own[:4]):
+            if any("\ufffd" in level for level in log[name].unique().tolist()):
+                note = f"Broken bytes in {name} were replaced. If they were accents, try "
                 self.report.notes.append(note + "encoding='cp1252'.")
-            self.log[name] = values.plain(self.log[name])
-            if self.given.get(name) and leaks.gives_answer_away(self.log, name):
+            log[name] = values.plain(log[name])
+            if self.given.get(name) and leaks.gives_answer_away(log, name):
                 warn(f"{name}={self.given[name]!r} seems to give the answer away. Choose another.")
-        models, others = columns.kc_models(self.headers), {}
-        probe = self.log.iloc[:: len(self.log) // leaks.ROWS_TO_CHECK + 1]
-        for header in self.headers:
+        for header in columns.kc_models(self.headers):
             if header not in self.report.columns:
-                cells = self._other_column(header, header in models)
-                if cells.notna().any():
-                    others[self._safe_name(header, probe, cells)] = cells
-                else:
-                    self.report.columns[header] = "left out: empty"
-            del self.table.rows[header]  # Free the memory as the log takes it up.
-        self.log = pd.concat([self.log, pd.DataFrame(others, self.log.index, copy=False)], axis=1)
-
-    def _other_column(self, header: str, kc_model: bool) -> pd.Series[Any]:
-        if kc_model:
-            return values.plain(self._kc_model(header, "kept as another KC model"))
-        self.report.columns[header] = "kept"
-        cells = self.cells(header)
-        return cells if self.table.typed else values.numbers_or_text(cells)
-
-    def _safe_name(self, header: str, probe: pd.DataFrame, cells: pd.Series[Any]) -> str:
-        """A name that is not one of the log's own, and that warns if the column is a leak."""
-        name, reserved = header, header in columns.USUAL or header in self.log
-        if leaks.known_after_response(header):
-            name += leaks.MARK * reserved
-        elif leaks.gives_answer_away(probe.assign(**{f"{header} ": cells}), f"{header} "):
-            name += leaks.MARK
-        elif reserved:
-            name += " (file)"
-        if name != header:
-            name = columns.distinct([*self.headers, name])[-1]
-            self.report.columns[header] = f"kept as {name!r}"
-        elif leaks.known_after_response(name):
-            self.report.columns[header] = "kept, but known only after the response"
-        return name
+                log[header] = values.plain(self._kc_model(header, "kept as another KC model"))
+        others, fates = other_columns(self.table, log, used=self.report.columns)
+        self.report.columns |= fates
+        self.report.rows_kept = len(log)
+        log = pd.DataFrame({**log, **others}, copy=False)
+        log.index = pd.RangeIndex(len(log))
+        return log

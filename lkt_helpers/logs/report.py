@@ -3,6 +3,7 @@
 import html
 import json
 import sys
+import unicodedata
 from dataclasses import asdict, dataclass, field
 
 import pandas as pd
@@ -107,6 +108,14 @@ def describe_log(log: pd.DataFrame, name: str) -> tuple[str, list[str]]:
     if "item" in log:
         sizes.append(_count(log["item"].nunique(), "item"))
     summary = f"{name}: {', '.join(sizes)}; {log['correct'].mean():.0%} correct"
+    for name in log.columns.intersection(["student", "kc"]):
+        levels = log[name].unique().tolist()
+        alike = {unicodedata.normalize("NFKC", level).casefold().rstrip(".") for level in levels}
+        if twins := len(levels) - len(alike):
+            notes.append(
+                f"In {name}, {_count(twins, 'name')} may be another spelling of one that is also "
+                'there, like "Add" and "add". They were kept apart.'
+            )
     if log["student"].nunique() == 1:
         notes.append("There is only one student, so no students can be held out to test a model.")
     if log["correct"].nunique() == 1:

@@ -1,6 +1,9 @@
 """A path, an upload or a DataFrame, opened as a table with its header found."""
 
+from __future__ import annotations
+
 import codecs
+import contextlib
 import csv
 import io
 import os
@@ -9,7 +12,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -31,6 +34,14 @@ class Table:
     typed: bool  # Whether the columns have types of their own, or are all text.
     name: str = "your data"
     notes: list[str] = field(default_factory=list)
+
+
+def pick_rows(column: pd.Series[Any], rows: pd.Index[int]) -> pd.Series[Any]:
+    """``column.loc[rows]`` for a table's column, without a search for each row."""
+    if rows.equals(column.index):
+        return column.copy()
+    cells = column.array.take(rows.to_numpy() - column.index[0])
+    return pd.Series(cells, rows, column.dtype, column.name, copy=False)
 
 
 def open_table(
@@ -91,7 +102,8 @@ def _read(
         return found
     cells, header, encoding = read_delimited(stream, encoding, named)
     rows = cells.to_pandas(types_mapper=lambda _: TEXT)
-    return _below_header(rows, header, f"The text was read as {encoding}.")
+    doubt = " If names look garbled, pass another encoding=." * (encoding == "cp1252")
+    return _below_header(rows, header, f"The text was read as {encoding}.{doubt}")
 
 
 def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -> Table:
@@ -99,8 +111,13 @@ def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -
 
     from lkt_helpers.logs.delimited import TITLE_ROWS, header_row
 
-    def cells(sheet: str, limit: int | None = None) -> list[list[str]]:
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False, nrows=limit)
+    def cells(name: str, limit: int | None = None) -> list[list[str]]:
+        sheet = book.get_sheet_by_name(name)
+        rows = sheet.to_python(skip_empty_area=False, nrows=limit)
+        with contextlib.suppress(CalamineError, IndexError):  # Not every format has merged cells.
+            for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+                for row in rows[top + 1 : bottom + 1]:
+                    row[column] = rows[top][column]  # One name beside all of a student's rows.
         return [[cell_text(cell) for cell in row] for row in rows]
 
     stream.seek(0)

@@ -14,6 +14,8 @@ from lkt_helpers.logs.columns import ChoiceNeeded
 SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": 86400}
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp][Mm])?"
 
+_UNIT_WORDS = {"ms": "ms", "msec": "ms", "milliseconds": "ms", "min": "min", "minutes": "min"}
+_SPAN = r"(?:\d+ days? )?\d+:\d\d:\d\d(?:\.\d+)?"
 _EPOCH = (5e8, 5e9)  # Seconds since 1970 that fall between 1985 and 2128.
 _EXCEL_DAYS = (36_526, 55_000)  # The years 2000 to 2050, as spreadsheets count days.
 _PACKED_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?"
@@ -35,15 +37,21 @@ def read_times(
 
 
 def read_durations(cells: pd.Series[Any]) -> pd.Series[float]:
-    """Seconds, missing where blank or negative."""
+    """Seconds, missing where blank or negative. The header may name another unit."""
     if pd.api.types.is_timedelta64_dtype(cells):
         seconds = cells.dt.total_seconds()
-    elif cells.dtype == values.TEXT and cells.head(100).str.fullmatch(r"\d+:\d\d:[\d.]+").any():
+    elif values.text(cells.head(100)).str.fullmatch(_SPAN).any():
+        cells = values.text(cells)
+        if (odd := ~cells.str.fullmatch(_SPAN) & ~cells.isin(values.MISSING)).any():
+            raise LKTError(
+                f"{values.describe(cells[odd])}. Write every duration as h:mm:ss, or as seconds."
+            )
         seconds = pd.to_timedelta(cells.astype(object), errors="coerce").dt.total_seconds()
     else:
-        in_ms = re.search(r"(?i)^ms|ms\W*$|millis", str(cells.name))
-        seconds = values.require_numbers(cells, "duration") / (1000 if in_ms else 1)
-    return seconds.where(seconds >= 0)
+        words = re.findall("[A-Za-z][a-z]+|MS", str(cells.name))
+        unit = next((_UNIT_WORDS[w] for w in map(str.lower, words) if w in _UNIT_WORDS), "s")
+        seconds = values.require_numbers(cells, "duration") * SECONDS_IN[unit]
+    return pd.Series(seconds.where(seconds >= 0), dtype=float)
 
 
 def _packed_dates(numbers: pd.Series[float]) -> bool:
@@ -77,22 +85,33 @@ def _from_text(
     cells: pd.Series[str], dayfirst: bool | None, datashop: bool
 ) -> tuple[pd.Series[Any], str]:
     cells = cells.mask(cells.isin(values.MISSING))
-    if cells.str.fullmatch(CLOCK).any():
+    unusual = ~cells.str.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?", na=True)
+    spelled, note = _respell(cells[unusual], dayfirst, datashop)
+    standard = cells.fillna("").to_numpy(object, copy=True)
+    standard[unusual] = spelled
+    parsed = pd.to_datetime(standard, format="mixed", utc=True, errors="coerce")
+    times = pd.Series(parsed, cells.index)
+    _require_readable(cells, cells.notna() & ~times.dt.year.between(1900, 2200))
+    return _without_zone(times), note
+
+
+def _respell(
+    cells: pd.Series[str], dayfirst: bool | None, datashop: bool
+) -> tuple[pd.Series[str], str]:
+    """Settle what pandas would guess at, one cell at a time, and tell how."""
+    if (clock := cells.str.fullmatch(CLOCK)).any():
         raise LKTError(
-            f"{values.describe(cells[cells.str.fullmatch(CLOCK, na=False)])}: times of day without "
-            "a date. Add a column called Date, or pass time=False to go by the order of the rows."
+            f"{values.describe(cells[clock])}: times of day without a date. Add a column called "
+            "Date, or pass time=False to go by the order of the rows."
         )
-    spelled, note = _year_first(cells, dayfirst, datashop)
-    spelled = spelled.str.replace(r"(:\d\d:\d\d)[:,](\d+)", r"\1.\2", regex=True)  # 12:08:39:110
-    spelled = spelled.str.replace(r"(?:GMT|UTC)([+-])", r"\1", regex=True)
-    times = pd.to_datetime(spelled.astype(object), format="mixed", utc=True, errors="coerce")
-    dated = times.dt.year.between(1900, 2200) & cells.str.contains(r"\d", na=False)
-    _require_readable(cells, cells.notna() & ~dated)
-    zoned = spelled.dropna().str.contains(r":\d\d.*(?:Z|UTC|GMT|[+-]\d\d?(?::?\d\d)?)$")
+    _require_readable(cells, ~cells.str.contains(r"\d"))  # Such as "today".
+    cells, note = _year_first(cells, dayfirst, datashop)
+    cells = cells.str.replace(r"(:\d\d:\d\d)[:,](\d+)", r"\1.\2", regex=True)  # 12:08:39:110
+    cells = cells.str.replace(r"(?:GMT|UTC)([+-])", r"\1", regex=True)
+    zoned = cells.str.contains(r":\d\d.*(?:Z|UTC|GMT|[+-]\d\d?(?::?\d\d)?)$")
     if zoned.any():
-        note += " Times were converted to UTC."
-        note += " Those without a time zone were taken to be UTC already." * (not zoned.all())
-    return _without_zone(times), note.strip()
+        note += " Times were converted to UTC; any without a time zone were left as they are."
+    return cells, note.strip()
 
 
 def _year_first(
@@ -130,4 +149,5 @@ def _require_readable(cells: pd.Series[Any], unreadable: pd.Series[bool]) -> Non
 
 
 def _without_zone(times: pd.Series[Any]) -> pd.Series[Any]:
-    return (times if times.dt.tz is None else times.dt.tz_convert(None)).dt.as_unit("ns")
+    naive = times if times.dt.tz is None else times.dt.tz_convert(None)
+    return pd.Series(naive, dtype="datetime64[ns]")

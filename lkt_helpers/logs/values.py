@@ -13,9 +13,15 @@ import pandas as pd
 from lkt_helpers.errors import LKTError
 
 TEXT = pd.StringDtype("pyarrow")  # Cells while they are being read. A blank one is "".
-MISSING = ["", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]  # Not for names.
+# What tools write for "no value". In a name these are ordinary text: NA can be a student.
+MISSING = ["", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#DIV/0!", "#VALUE!"]
 
-_NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
+_WITH_POINT = (
+    r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:[, ][0-9]{3})+|[0-9]+)(?:[.][0-9]*)?|[.][0-9]+)"
+    r"(?:[eE][+-]?[0-9]+)?"
+)
+_WITH_COMMA = _WITH_POINT.replace("[, ]", "[. ]").replace("[.]", "[,]")
+_NUMBER = f"(?:{_WITH_POINT}|{_WITH_COMMA})"
 _OUTCOMES: dict[str, int | None] = {
     **dict.fromkeys(["1", "true", "yes", "correct", "ok"], 1),
     **dict.fromkeys(["0", "false", "no", "incorrect", "error", "bug", "jit"], 0),
@@ -40,7 +46,7 @@ def per_value(
 def text(cells: pd.Series[Any]) -> pd.Series[str]:
     """Cells of any type as text, without the spaces around them."""
     if cells.dtype == object:  # A list in a cell is several KCs.
-        several = list | tuple | set | np.ndarray
+        several = (list, tuple, set, np.ndarray)
         cells = cells.map(lambda v: "~~".join(map(cell_text, v)) if isinstance(v, several) else v)
     if not isinstance(cells.dtype, pd.StringDtype):
         cells = per_value(cells, cell_text, TEXT)
@@ -49,7 +55,7 @@ def text(cells: pd.Series[Any]) -> pd.Series[str]:
 
 def names(cells: pd.Series[Any]) -> pd.Series[str]:
     """Identifiers. Those that look the same are the same; 007 and 7 are not."""
-    return per_value(text(cells), _name, TEXT)
+    return per_value(cells if cells.dtype == TEXT else text(cells), _name, TEXT)
 
 
 def _name(cell: str) -> str:
@@ -96,34 +102,48 @@ def outcomes(cells: pd.Series[Any], extra: Mapping[Any, int | None]) -> pd.Serie
 
 
 def _outcome_key(value: object) -> str:
-    key = str(value).strip().casefold()
-    return cell_text(float(key.replace(",", "."))) if re.fullmatch(_NUMBER, key) else key
+    key = unicodedata.normalize("NFKC", str(value)).strip().casefold().removesuffix(".")
+    number = re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", key)
+    return cell_text(float(key.replace(",", "."))) if number else key
 
 
 def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:
-    """The cells as numbers, NaN where missing, or None if some are not numbers."""
+    """The cells as numbers, NaN where missing. None unless all are numbers, in one clear style."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.astype(float).replace([np.inf, -np.inf], np.nan)
-    cells = text(cells)
-    cells = cells.mask(cells.isin(MISSING))
-    if not all(part.str.fullmatch(_NUMBER).all() for part in (cells.head(100), cells)):
+    if len(_not_numbers(cells.head(100))):
         return None
-    commas = cells[cells.str.contains(",", regex=False, na=False)]
-    if len(commas):
-        if commas.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").all():
+    codes, distinct = text(cells).factorize()
+    spelled = pd.Series(distinct).mask(lambda cell: cell.isin(MISSING))
+    if spelled.str.contains("[^0-9.]").any():
+        spelled = spelled.str.normalize("NFKC")
+        point, comma = (spelled.str.fullmatch(style).all() for style in (_WITH_POINT, _WITH_COMMA))
+        if point and comma and spelled.str.contains(",").any():
             return None  # 1,234 may be a thousand times 1.234.
-        cells = cells.str.replace(",", ".", regex=False)
-    return numbers(cells.astype("float64[pyarrow]"))
+        if comma and not point:
+            spelled = spelled.str.replace(".", "").str.replace(",", ".")
+        elif not point:
+            return None
+        spelled = spelled.str.replace("[, ]", "", regex=True)
+    elif spelled.str.contains(r"\..*\.").any():
+        return None  # Such as 13.03.2024.
+    found = spelled.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    return numbers(pd.Series(found[codes], cells.index, name=cells.name))
 
 
-def require_numbers(cells: pd.Series[Any], role: str) -> pd.Series[float]:
+def _not_numbers(cells: pd.Series[Any]) -> pd.Series[str]:
+    cells = text(cells)
+    return cells[~cells.isin(MISSING) & ~cells.str.normalize("NFKC").str.fullmatch(_NUMBER)]
+
+
+def require_numbers(cells: pd.Series[Any], role: str = "") -> pd.Series[float]:
     found = numbers(cells)
     if found is None:
-        cells = text(cells)
-        odd = ~cells.isin(MISSING) & ~cells.str.fullmatch(_NUMBER.replace(",", ""))
+        odd, other = _not_numbers(cells), f", or name another column or False as {role}="
+        cause = "not a number." if len(odd) else "unclear: is the decimal mark a comma or a point?"
         raise LKTError(
-            f"{describe(cells[odd])}, but {role} needs plain numbers, without units or thousands "
-            f"separators. Mend them, name another column with {role}=, or pass {role}=False."
+            f"{describe(odd if len(odd) else text(cells))}, which is {cause} Write plain numbers "
+            f"such as 1234.5{other if role else ''}."
         )
     return found
 
@@ -131,8 +151,8 @@ def require_numbers(cells: pd.Series[Any], role: str) -> pd.Series[float]:
 def numbers_or_text(cells: pd.Series[str]) -> pd.Series[Any]:
     """A column of unknown meaning: numbers, unless that would spoil an identifier such as 007."""
     cells = text(cells)
-    found = numbers(cells)
-    if found is None or found.isna().all() or cells.str.match(r"0\d|\d{16}").any():
+    found = numbers(cells) if (cells != "").any() else None
+    if found is None or found.isna().all() or cells.str.match("(?:0[0-9]|[0-9]{16})").any():
         return plain(cells)
     if (found % 1 == 0).all():
         return found.astype("int64") if found.abs().max() < 2**53 else found

@@ -20,7 +20,8 @@ from lkt_helpers.logs.read import read_log
 start = time.perf_counter()
 log = read_log(sys.argv[1], quiet=True)
 seconds = time.perf_counter() - start
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 print(json.dumps({"kept": len(log), "seconds": seconds, "peak_gb": peak / 1e9}))
 """
 
