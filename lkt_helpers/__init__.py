@@ -11,8 +11,12 @@ import importlib
 from typing import Any
 
 from lkt_helpers.errors import FormulaError, LKTError, LKTWarning
+from lkt_helpers.evaluation.bootstrap import bootstrap
 from lkt_helpers.evaluation.coldstart import COLD_START_MODELS, cold_start, newcomer_start
+from lkt_helpers.evaluation.compare import compare_fits, compare_kc_models, paired_difference
 from lkt_helpers.evaluation.crossval import cross_validate, out_of_fold
+from lkt_helpers.evaluation.curves import calibration, forgetting_curve, learning_curve
+from lkt_helpers.evaluation.diagnosis import diagnose
 from lkt_helpers.evaluation.scoring import score
 from lkt_helpers.evaluation.splits import assign_folds
 from lkt_helpers.features.columns import compute_features
@@ -26,6 +30,7 @@ from lkt_helpers.models.catalogue import MODELS
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.models.logistic import Logistic
+from lkt_helpers.search.lasso import Lasso
 from lkt_helpers.search.space import PRESETS
 from lkt_helpers.search.stepwise import Stepwise
 
@@ -38,19 +43,28 @@ __all__ = [
     "FormulaError",
     "LKTError",
     "LKTWarning",
+    "Lasso",
     "Logistic",
     "Stepwise",
     "assign_folds",
     "available",
+    "bootstrap",
+    "calibration",
     "cold_start",
+    "compare_fits",
+    "compare_kc_models",
     "compute_features",
     "cross_validate",
+    "diagnose",
     "feature",
     "feature_table",
     "fit",
+    "forgetting_curve",
+    "learning_curve",
     "load",
     "newcomer_start",
     "out_of_fold",
+    "paired_difference",
     "read_log",
     "score",
     "simulate",

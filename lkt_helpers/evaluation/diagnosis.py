@@ -1,0 +1,82 @@
+"""Which KCs deserve a second look."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.errors import LKTError
+from lkt_helpers.evaluation.curves import rates
+from lkt_helpers.evaluation.scoring import tries
+from lkt_helpers.features.terms import column_text
+from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.models.bkt import BKT
+from lkt_helpers.models.catalogue import MODELS
+from lkt_helpers.models.fitting import fit
+
+# DataShop's default thresholds.
+FEWEST_STUDENTS, FEWEST_POINTS = 10, 3
+LOW_ERROR, HIGH_ERROR, LEAST_SLOPE = 0.2, 0.4, 0.001
+
+
+def diagnose(log: pd.DataFrame, component: str = "kc") -> pd.DataFrame:
+    """Sort each KC's learning curve into DataShop's categories, and flag odd PFA and BKT fits.
+
+    Opportunities with under 10 students are ignored. The ``category`` is then the first that
+    applies: *too little data* (under 3 points), *low and flat* (every error rate under 20%),
+    *no learning* (AFM slope under 0.001), *still high* (last error rate over 40%), or *good*.
+    AFM, PFA and BKT are fitted to all the rows.
+
+    Returns
+    -------
+    DataFrame
+        A row per KC: ``category``, ``points``, ``first_error``, ``last_error``, ``afm_slope``;
+        PFA's ``success_slope`` and ``failure_slope``, and in ``pfa_flag`` why they are
+        degenerate; in ``bkt_at_bound``, the BKT parameters that ended at a bound.
+
+    Examples
+    --------
+    >>> log = pd.DataFrame({"student": list("aaabbb"), "kc": "add", "correct": [0, 1, 1, 0, 0, 1]})
+    >>> diagnose(log)["category"].tolist()
+    ['too little data']
+    """
+    timeline = Timeline.of(log)
+    kcs, kc = timeline.levels(component).names, column_text(component)
+    if not len(kcs):
+        raise LKTError(f"Column {component!r} is blank in every row. Pass component= another.")
+    curves = rates(timeline, tries(timeline, component), ["level", "opportunity"], {})
+    curves = curves[curves["students"] >= FEWEST_STUDENTS]
+    errors = (1 - curves["observed"]).round(12).groupby(curves["level"], observed=False)
+    afm, pfa = (fit(log, MODELS[name].replace("(kc)", f"({kc})")) for name in ("afm", "pfa"))
+    at_bound = fit(log, BKT(component=component)).at_bound.reindex(kcs, fill_value=False)
+    table = pd.DataFrame(
+        {
+            "points": errors.size().to_numpy(),
+            "first_error": errors.first().to_numpy(),
+            "last_error": errors.last().to_numpy(),
+            "afm_slope": afm.coef_by_level(f"lineafm$({kc})"),
+            "success_slope": pfa.coef_by_level(f"linesuc$({kc})"),
+            "failure_slope": pfa.coef_by_level(f"linefail$({kc})"),
+        },
+        index=kcs,
+    )
+    categories = {
+        "too little data": table["points"] < FEWEST_POINTS,
+        "low and flat": errors.max().to_numpy() < LOW_ERROR,
+        "no learning": table["afm_slope"] < LEAST_SLOPE,
+        "still high": table["last_error"] > HIGH_ERROR,
+    }
+    flags = {
+        "successes lower the prediction": table["success_slope"] < 0,
+        "failures count for more than successes": table["failure_slope"] > table["success_slope"],
+    }
+    table.insert(0, "category", _first_that_applies(categories, "good"))
+    table["pfa_flag"] = _first_that_applies(flags, "")
+    table["bkt_at_bound"] = [", ".join(at_bound.columns[row]) for row in at_bound.to_numpy()]
+    table = table.rename_axis(component).reset_index()
+    table.attrs = dict(log.attrs)
+    return table
+
+
+def _first_that_applies(rules: dict[str, Any], otherwise: str) -> Any:
+    return np.select(list(rules.values()), list(rules), otherwise)
