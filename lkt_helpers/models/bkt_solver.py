@@ -128,13 +128,15 @@ def maximise(
     for _ in range(MOST_STEPS):
         trial = theta.copy()
         trial[todo], promised = _step(theta[todo], now[todo], damping[todo], low, high)
-        todo[todo] = promised > 1e-6
+        todo[todo] = promised > 1e-5
         if not todo.any():
             break
         tried = evaluate(trial, todo)
         better = todo & (tried[..., 30] > now[..., 30]) & np.isfinite(tried).all(axis=-1)
+        hoped = ((trial - theta) * now[..., 25:30]).sum(axis=-1) / 2
+        as_hoped = better & (tried[..., 30] - now[..., 30] > hoped / 2)
         theta[better], now[better] = trial[better], tried[better]
-        damping = np.where(better, damping / 3, np.minimum(damping * 5 + 0.01, 1e12))
+        damping = np.where(as_hoped, damping / 3, np.minimum(damping * 4 + 0.001, 1e12))
     best = now[..., 30].argmax(axis=0), np.arange(n_kcs)
     return theta[best], not todo[best].any()
 
@@ -143,11 +145,16 @@ def _step(
     theta: Floats, now: Floats, damping: Floats, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
     """The next parameters to try, and the gain that the step promises."""
-    gradient = now[:, 25:30]
-    free = ~(((theta <= low) & (gradient <= 0)) | ((theta >= high) & (gradient >= 0)))
-    information = now[:, :25].reshape(-1, 5, 5) * (free[:, :, None] & free[:, None, :])
+    gradient, information = now[:, 25:30], now[:, :25].reshape(-1, 5, 5)
     diagonal = np.arange(5)
     information[:, diagonal, diagonal] *= 1 + 1e-9 + damping[:, None]
     information[:, diagonal, diagonal] += 1e-6 + damping[:, None]
-    change = np.linalg.solve(information, (gradient * free)[..., None])[..., 0]
-    return np.clip(theta + change, low, high), (change * gradient).sum(axis=1)
+    held = ((theta <= low + 1e-12) & (gradient <= 0)) | ((theta >= high - 1e-12) & (gradient >= 0))
+    change, promised = np.zeros_like(theta), []
+    for _ in range(3):  # a parameter that would cross a bound stops there, and the rest adjust
+        system = np.where(held[..., None], np.eye(5), information)
+        wanted = np.linalg.solve(system, np.where(held, change, gradient)[..., None])[..., 0]
+        promised.append((wanted * gradient).sum(axis=1))
+        change = np.clip(wanted, low - theta, high - theta)
+        held |= change != wanted
+    return np.clip(theta + change, low, high), promised[0]

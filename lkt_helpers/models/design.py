@@ -77,7 +77,7 @@ class Design:
             _total_block(*block, weighted, gram[place])
             for other_place, other in self.blocks:
                 if other_place.stop <= min(place.stop, columns):
-                    _cross_blocks(*block, *other, weight, other_place.start, gram[place])
+                    cross_blocks(*block, *other, weight, other_place.start, gram[place])
             if place.stop <= columns:
                 gram[: place.start, place] = gram[place, : place.start].T
         return gram
@@ -119,7 +119,7 @@ def _total_block(starts: Ints, codes: Ints, values: Floats, weights: Floats, out
 
 
 @compiled
-def _cross_blocks(
+def cross_blocks(
     starts: Ints, codes: Ints, values: Floats,
     other_starts: Ints, other_codes: Ints, other_values: Floats,
     weight: Floats, offset: int, out: Floats,

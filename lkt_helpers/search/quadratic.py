@@ -1,0 +1,76 @@
+"""Minimise a quadratic plus a LASSO penalty, by Douglas-Rachford splitting (ADMM).
+
+It alternates a shrinking step with a ridge solve. Coordinate descent, the usual choice, crawls
+here, because ten decays of one feature are nearly the same column; a ridge solve does not mind.
+"""
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from lkt_helpers.arrays import Floats, Ints
+
+MOST_SPLITS = 300
+MEMORY = 8  # steps that the extrapolation looks back on
+RELAX = 1.7
+
+
+class Quadratic:
+    """A curvature ``gram`` for columns in ``groups``; ``rho`` is the ridge of the solves."""
+
+    def __init__(self, gram: np.ndarray, groups: Ints, rho: float) -> None:
+        self.gram, self.groups, self.rho = gram, groups, rho
+        shifted = gram.copy().T
+        np.fill_diagonal(shifted, gram.diagonal() + rho)
+        factor = lapack.spotrf(shifted, lower=True, overwrite_a=True, clean=False)[0]
+        self.inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
+
+    def sizes(self, values: Floats) -> Floats:
+        """The length of each column's group."""
+        if self.groups[-1] + 1 == len(values):
+            return np.abs(values)
+        return np.sqrt(np.bincount(self.groups, values * values))[self.groups]
+
+    def minimise(self, start: Floats, slope: Floats, price: Floats, tolerance: float) -> Floats:
+        """The v that minimises d'Gd / 2 - slope'd + sum(price |v|), where d = v - start."""
+        rho, limit = self.rho, price / self.rho
+
+        def excess(values: Floats) -> Floats:
+            return values * (limit / np.maximum(self.sizes(values), limit))
+
+        point = start + excess(np.where(self.sizes(start) > 0, 1e100 * start, slope / rho))
+        anderson = Anderson(len(start))
+        for i in range(1, MOST_SPLITS):
+            v = point - excess(point)
+            right = slope + rho * (2 * v - point - start)
+            move = start + blas.ssymv(1, self.inverse, right, lower=True) - v
+            if i % 4 == 0 and 3 * rho * np.abs(move).max() < tolerance:
+                left = slope - blas.ssymv(1, self.gram.T, v - start, lower=True)
+                if np.abs(left - rho * (point - v)).max() < tolerance:
+                    break
+            point = anderson.extrapolate(point + RELAX * move, move)
+        return v
+
+
+class Anderson:
+    """Speeds up a fixed-point iteration, by mixing its last few steps."""
+
+    def __init__(self, size: int) -> None:
+        self.points, self.moves = np.zeros((2, MEMORY, size))
+        self.count = 0
+        self.last: tuple[Floats, Floats] | None = None
+
+    def extrapolate(self, point: Floats, move: Floats) -> Floats:
+        last, self.last = self.last, (point, move)
+        if last is None:
+            return point
+        if self.count and move @ move > last[1] @ last[1]:  # the last mix was a step back
+            self.last, self.count = None, 0
+            return last[0]
+        slot, self.count = self.count % MEMORY, self.count + 1
+        self.points[slot], self.moves[slot] = point - last[0], move - last[1]
+        moves = self.moves[: self.count]
+        products = moves @ moves.T
+        products.flat[:: len(moves) + 1] += 1e-8 * products.trace() + 1e-300
+        return np.asarray(
+            point - np.linalg.solve(products, moves @ move) @ self.points[: self.count]
+        )
