@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import lkt_helpers as lkt
+
+
+@pytest.fixture(scope="module")
+def log():
+    return lkt.simulate(students=30, kcs=3, responses=20)
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def test_a_learning_curve_shows_answers_predictions_and_students(log, ax):
+    curve = lkt.learning_curve(log, {"mine": lkt.fit(log, "logsuc(kc)").predict(log)})
+    assert lkt.plots.learning_curve(curve, ax) is ax
+    shown = curve[curve["students"] >= 10]
+    assert len(shown) < len(curve)
+    assert np.allclose(ax.lines[0].get_ydata(), shown["observed"])
+    assert np.allclose(ax.lines[1].get_ydata(), shown["predicted"])
+    assert [int(text.get_text()) for text in ax.texts] == shown["students"].tolist()
+    assert "Simulated" in ax.get_title("left")
+
+
+def test_a_forgetting_curve_has_a_line_for_each_level_whatever_it_is_called(log, ax):
+    odd = log.assign(kc=log["kc"].map({"kc1": "_a", "kc2": r"$\b$", "kc3": "c"}))
+    curve = lkt.forgetting_curve(odd, by="kc")
+    lkt.plots.forgetting_curve(curve, ax, min_students=1).figure.draw_without_rendering()
+    assert len(ax.get_legend().texts) == 3
+    assert np.allclose(ax.lines[2].get_xdata(), curve.query("kc == 'c'")["seconds"])
+
+
+def test_a_timeline_places_each_answer_at_its_prediction(log, ax):
+    p = lkt.fit(log, "logsuc(kc)").predict(log)
+    lkt.plots.student_timeline(log.sample(frac=1, random_state=0), "s07", p, ax=ax)
+    own = log[log["student"] == "s07"]
+    right = next(line for line in ax.lines if line.get_label() == "right")
+    assert np.allclose(right.get_ydata(), p[own.index][own["correct"] == 1])
+    assert (right.get_xdata() == np.flatnonzero(own["correct"]) + 1).all()
+
+
+def test_a_timeline_marks_each_kc_of_a_row(ax):
+    log = lkt.simulate(students=2, kcs=4, kcs_per_item=2, times=False)
+    lkt.plots.student_timeline(log, "s1", ax=ax)
+    marks = log.query("student == 's1'")["kc"].str.split("~~").str.len().sum()
+    assert sum(len(line.get_xdata()) for line in ax.lines) == marks
+
+
+def test_bad_input_is_explained(log, ax):
+    with pytest.raises(lkt.LKTError, match="too many"):
+        lkt.plots.learning_curve(lkt.learning_curve(log, by="student"), ax)
+    with pytest.raises(lkt.LKTError, match="same name"):
+        lkt.plots.learning_curve(log, ax)
+    with pytest.raises(lkt.LKTError, match="Did you mean 's07'"):
+        lkt.plots.student_timeline(log, "S07", ax=ax)

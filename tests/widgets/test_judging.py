@@ -1,0 +1,49 @@
+import pytest
+
+import lkt_helpers as lkt
+
+
+@pytest.fixture(scope="module")
+def log():
+    return lkt.simulate(students=30, kcs=6, responses=30)
+
+
+def test_each_term_changes_the_built_model(log):
+    widget = lkt.widgets.model_builder(log)
+    *boxes, button = widget.extras.values()
+    for box in boxes:
+        before = widget.caption.value
+        box.value = True
+        button.click()
+        assert widget.caption.value != before
+        assert "Cannot draw" not in widget.caption.value
+    assert not button.disabled
+
+
+def test_the_builder_knows_pfa_and_scores_it_as_fit_does(log):
+    widget = lkt.widgets.model_builder(log[["student", "kc", "correct"]])
+    assert "recency(kc, 0.25)" not in widget.extras
+    before = bytes(widget.image.value)
+    for term in lkt.MODELS["pfa"].split(" + "):
+        widget.extras[term].value = True
+    widget.extras["fit"].click()
+    assert bytes(widget.image.value) != before
+    assert "this is PFA" in widget.caption.value
+    assert f"AUC {lkt.fit(log, lkt.MODELS['pfa']).auc:.3f}" in widget.caption.value
+
+
+def test_every_control_changes_the_split_shown(log):
+    widget = lkt.widgets.split_explorer(log)
+    changes = [("by", "time"), ("by", "kc"), ("by", "student"), ("fold", 2), ("metric", "rmse")]
+    for name, value in changes:
+        before = bytes(widget.image.value)
+        widget.controls[name].value = value
+        assert bytes(widget.image.value) != before
+        assert "Cannot draw" not in widget.caption.value
+    assert "720 training rows and 180 test rows" in widget.caption.value
+    assert "AFM 180, PFA 0" in widget.caption.value
+
+
+def test_only_splits_that_the_log_allows_are_offered():
+    log = lkt.simulate(students=20, kcs=2, times=False)
+    assert lkt.widgets.split_explorer(log).controls["by"].options == ("row", "student")
