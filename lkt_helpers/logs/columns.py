@@ -92,11 +92,10 @@ def guess(headers: Sequence[str]) -> dict[str, str]:
 def choose(headers: Sequence[str], given: Mapping[str, Choice]) -> dict[str, str]:
     """The guesses, overridden by the user's choices."""
     named = {role: _lookup(headers, role, name) for role, name in given.items() if name}
-    roles = named | {
-        role: header
-        for role, header in guess(headers).items()
-        if given.get(role) is None and header not in named.values()
-    }
+    # One column can be both the item and the KC, but not both the time and the duration.
+    free = guess([header for header in headers if header not in named.values()])
+    shared = {role: h for role, h in guess(headers).items() if role in ("student", "kc", "item")}
+    roles = {role: h for role, h in (free | shared).items() if given.get(role) is None} | named
     for role, meaning in {"student": "who answered", "correct": "right or wrong"}.items():
         if role not in roles:
             raise LKTError(

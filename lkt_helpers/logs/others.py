@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pandas as pd
+import pyarrow
 
 from lkt_helpers.logs import columns, leaks, values
 from lkt_helpers.logs.tables import Table, pick_rows
@@ -21,6 +22,7 @@ def other_columns(
     table.rows = pd.DataFrame()  # Each column's memory is freed as the log takes it up.
 
     def convert(header: str) -> tuple[str, pd.Series[Any]]:
+        pyarrow.default_memory_pool().release_unused()
         cells = pick_rows(unused.pop(header), log.index)
         return header, cells if table.typed else values.numbers_or_text(cells)
 

@@ -1,5 +1,7 @@
 """Simulated students answer one item after another, each answer changing the next."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import brentq
 
@@ -8,41 +10,31 @@ from lkt_helpers.arrays import Floats, Ints, compiled
 _ROWS_TO_TUNE_ON = 1_000_000
 
 
-def respond_at_rate(
-    success_rate: float,
-    ability: Floats,
-    difficulty: Floats,
-    q_matrix: Ints,
-    gains: Floats,
-    item: Ints,
-    seconds: Ints,
-    luck: Floats,
-) -> tuple[float, Floats]:
-    """The intercept that gives this success rate, and each response's probability under it.
+class Practice(NamedTuple):
+    """All that is settled before anyone answers.
 
     `item`, `seconds` and `luck` have a row per student and a column per response. An answer is
     correct when its luck, a uniform draw, is below its probability.
     """
 
-    def respond(intercept: float, students: int) -> Floats:
-        logit = intercept + ability[:students]
-        return _respond(logit, difficulty, q_matrix, gains, item, seconds, luck)
+    difficulty: Floats
+    q_matrix: Ints
+    gains: Floats
+    item: Ints
+    seconds: Ints
+    luck: Floats
 
-    sample = max(1, _ROWS_TO_TUNE_ON // item.shape[1])
-    intercept = brentq(lambda b: respond(b, sample).mean() - success_rate, -500, 500, xtol=1e-3)
-    return intercept, respond(intercept, len(ability))
+
+def respond_at_rate(rate: float, ability: Floats, practice: Practice) -> tuple[float, Floats]:
+    """The intercept that gives this success rate, and each response's probability under it."""
+    some = ability[: max(1, _ROWS_TO_TUNE_ON // practice.item.shape[1])]
+    intercept = brentq(lambda b: _respond(b + some, practice).mean() - rate, -500, 500, xtol=1e-3)
+    return intercept, _respond(intercept + ability, practice)
 
 
 @compiled
-def _respond(
-    ability: Floats,
-    difficulty: Floats,
-    q_matrix: Ints,
-    gains: Floats,
-    item: Ints,
-    seconds: Ints,
-    luck: Floats,
-) -> Floats:
+def _respond(ability: Floats, practice: Practice) -> Floats:
+    difficulty, q_matrix, gains, item, seconds, luck = practice
     success_gain, failure_gain, recency_gain, forgetting = gains
     probability = np.empty((len(ability), item.shape[1]))
     successes, failures, last_seen = np.zeros((3, q_matrix.max() + 1))

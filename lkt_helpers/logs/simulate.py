@@ -112,7 +112,7 @@ def simulate(  # type: ignore[misc]
     >>> truth.coef
     {'logsuc(kc)': 0.8, 'logfail(kc)': 0.2, 'recency(kc, 0.3)': 3.0}
     """
-    from lkt_helpers.logs.respond import respond_at_rate
+    from lkt_helpers.logs.respond import Practice, respond_at_rate
 
     items = 4 * kcs if items is None else items
     _require_counts(students=students, kcs=kcs, items=items, responses=responses)
@@ -140,14 +140,17 @@ def simulate(  # type: ignore[misc]
     gains = np.array([success_gain, failure_gain, recency_gain * times, forgetting], dtype=float)
     luck = rng.random(item.shape)
     intercept, probability = respond_at_rate(
-        success_rate, np.asarray(ability), difficulty, q_matrix, gains, item, seconds, luck
+        success_rate,
+        np.asarray(ability),
+        Practice(difficulty, q_matrix, gains, item, seconds, luck),
     )
 
     by_time = np.argsort(seconds, axis=None, kind="stable")
     correct = (luck < probability).ravel()[by_time]
-    del luck  # At ten million rows, each of these arrays is 80 MB.
-    item, seconds = item.ravel()[by_time], seconds.ravel()[by_time]
-    probability = probability.ravel()[by_time]
+    chance = pd.Series(probability.ravel()[by_time], name="probability") if return_truth else None
+    del luck, probability  # At ten million rows, each of these arrays is 80 MB.
+    item = item.ravel()[by_time]
+    seconds = seconds.ravel()[by_time]
     kc_names = kc_difficulty.index.tolist()
     item_kcs = pd.Index(["~~".join(kc_names[k] for k in sorted(row) if k >= 0) for row in q_matrix])
     columns: dict[str, Any] = {
@@ -156,12 +159,13 @@ def simulate(  # type: ignore[misc]
         "item": item_difficulty.index.take(item),
         "correct": correct.astype(np.int64),
     }
+    del by_time, item
     if times:
         columns["time"] = _FIRST_DAY + seconds.view("timedelta64[s]")
-        columns["duration"] = (rng.uniform(2, 8.5, len(item)) + 6 * ~correct).round(1)
-    log = pd.DataFrame(columns | {"order": np.arange(len(item))}, copy=False)
+        columns["duration"] = (rng.uniform(2, 8.5, len(correct)) + 6 * ~correct).round(1)
+    log = pd.DataFrame(columns | {"order": np.arange(len(correct))}, copy=False)
     log.attrs = {"name": "Simulated students", "simulated": True}
-    if not return_truth:
+    if chance is None:
         return log
 
     coef = {"logsuc(kc)": success_gain, "logfail(kc)": failure_gain}
@@ -169,7 +173,6 @@ def simulate(  # type: ignore[misc]
         coef[f"recency(kc, {forgetting})"] = recency_gain
     levels = ["intercept(student)", "intercept(kc)"] + ["intercept(item)"] * (items > kcs)
     formula = " + ".join([*levels, *coef])
-    chance = pd.Series(probability, name="probability")
     return log, Truth(formula, intercept, coef, ability, kc_difficulty, item_difficulty, chance)
 
 

@@ -31,6 +31,8 @@ _OUTCOMES: dict[str, int | None] = {
 
 def cell_text(cell: object) -> str:
     """A spreadsheet's or DataFrame's cell as text. Both may store 7 as 7.0."""
+    if isinstance(cell, list | tuple | set | np.ndarray):  # Several KCs.
+        return "~~".join(map(cell_text, cell))
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
@@ -45,9 +47,8 @@ def per_value(
 
 def text(cells: pd.Series[Any]) -> pd.Series[str]:
     """Cells of any type as text, without the spaces around them."""
-    if cells.dtype == object:  # A list in a cell is several KCs.
-        several = (list, tuple, set, np.ndarray)
-        cells = cells.map(lambda v: "~~".join(map(cell_text, v)) if isinstance(v, several) else v)
+    if cells.dtype == object:
+        cells = cells.map(cell_text, na_action="ignore").astype(TEXT)
     if not isinstance(cells.dtype, pd.StringDtype):
         cells = per_value(cells, cell_text, TEXT)
     return cells.astype(TEXT).fillna("").str.strip()
@@ -104,7 +105,7 @@ def outcomes(cells: pd.Series[Any], extra: Mapping[Any, int | None]) -> pd.Serie
 def _outcome_key(value: object) -> str:
     key = unicodedata.normalize("NFKC", str(value)).strip().casefold().removesuffix(".")
     number = re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", key)
-    return cell_text(float(key.replace(",", "."))) if number else key
+    return cell_text(round(float(key.replace(",", ".")), 9)) if number else key
 
 
 def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:

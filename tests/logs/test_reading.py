@@ -256,3 +256,19 @@ def test_a_column_with_one_of_the_logs_names_is_not_taken_for_it():
 @pytest.mark.parametrize("header, seconds", [("Duration (min)", 120), ("durationMs", 0.002)])
 def test_a_durations_unit_is_in_its_header(header, seconds):
     assert read_column(header, [2])["duration"].tolist() == [seconds]
+
+
+def test_a_named_column_may_also_be_the_item_but_not_the_outcome():
+    log = read(
+        "student,Problem Name,Outcome,Score", "a,p,sums,1", kc="Problem Name", correct="Score"
+    )
+    assert log[["kc", "item"]].values.tolist() == [["p", "p"]]
+    log = read(
+        "student,Outcome,Score", "a,sums,0.7999999999999999", kc="Outcome", outcomes={0.8: 1}
+    )
+    assert log[["kc", "correct"]].values.tolist() == [["sums", 1]]
+
+
+def test_a_dataframes_cells_can_be_anything():
+    log = read_log(pd.DataFrame({"student": [7.0, "007"], "correct": [True, 0], 3: [{}, [1]]}))
+    assert log[["student", "correct", "3"]].values.tolist() == [["7", 1, {}], ["007", 0, [1]]]
