@@ -30,6 +30,9 @@ from lkt_helpers.models.catalogue import MODELS
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.models.logistic import Logistic
+from lkt_helpers.models.online import Online, recommended
+from lkt_helpers.models.saving import load_fit
+from lkt_helpers.models.tracker import load_tracker
 from lkt_helpers.search.lasso import Lasso
 from lkt_helpers.search.space import PRESETS
 from lkt_helpers.search.stepwise import Stepwise
@@ -45,6 +48,7 @@ __all__ = [
     "LKTWarning",
     "Lasso",
     "Logistic",
+    "Online",
     "Stepwise",
     "assign_folds",
     "available",
@@ -62,10 +66,13 @@ __all__ = [
     "forgetting_curve",
     "learning_curve",
     "load",
+    "load_fit",
+    "load_tracker",
     "newcomer_start",
     "out_of_fold",
     "paired_difference",
     "read_log",
+    "recommended",
     "score",
     "simulate",
 ]

@@ -3,6 +3,7 @@
 import difflib
 import warnings
 from collections.abc import Iterable
+from numbers import Integral
 
 
 class LKTError(ValueError):
@@ -27,6 +28,11 @@ def suggest(name: object, known: Iterable[object]) -> str:
     if nearest := difflib.get_close_matches(str(name).lower(), names, n=1):
         return f"Did you mean {names[nearest[0]]!r}?"
     return f"Choose from: {', '.join(names.values()) or '(none)'}."
+
+
+def require_count(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise LKTError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 def require_choice(argument: str, value: object, choices: Iterable[object]) -> None:

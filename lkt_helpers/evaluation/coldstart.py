@@ -75,16 +75,19 @@ def newcomer_start(
     Returns
     -------
     DataFrame
-        ``model``, ``seen``, ``n``, ``auc``, ``rmse``, ``log_loss`` and ``note``. ``seen`` is the
-        lower edge of a bin: 0, 1, 2, 4, 8 and so on. For a KC it counts all students' responses.
+        ``model``, ``seen``, and scores as from `cross_validate`. ``seen`` is the lower edge of
+        a bin: 0, 1, 2, 4, 8 and so on. For a KC it counts all students' responses.
     """
     timeline = Timeline.of(log).answered()
-    predictions = held_out_columns(timeline, _or_default(models), splits(timeline, folds, by, seed))
+    predictions, learns = held_out_columns(
+        timeline, _or_default(models), splits(timeline, folds, by, seed)
+    )
     del predictions["fold"]
     table = tries(timeline, by, everyone=True).drop_duplicates("row")
     seen = table["opportunity"].to_numpy() - 1
     bins = np.where(seen > 0, 2 ** np.log2(np.maximum(seen, 1)).astype(int), 0)
     scores = score_groups(timeline.y, predictions, table["row"], pd.Series(bins, name="seen"))
+    scores["learns_in_test"] = scores["model"].map(learns)
     scores.attrs = dict(log.attrs) | {"by": by}
     return scores
 

@@ -40,7 +40,9 @@ def cross_validate(
     timeline = Timeline.of(log)
     chosen = splits(timeline, folds, by, seed)
     results = run_splits(timeline, models, chosen, held_out_scores, "Cross-validating")
-    return pd.DataFrame([{"model": name, "fold": s.fold, **scores} for name, s, scores in results])
+    table = pd.DataFrame([{"model": name, "fold": s.fold, **scores} for name, s, scores in results])
+    table.attrs = dict(log.attrs)
+    return table
 
 
 def out_of_fold(
@@ -51,18 +53,24 @@ def out_of_fold(
     The arguments are those of `cross_validate`. Rows in fold 0 are never held out, and have NaN.
     """
     timeline = Timeline.of(log)
-    columns = held_out_columns(timeline, models, splits(timeline, folds, by, seed))
+    columns, _ = held_out_columns(timeline, models, splits(timeline, folds, by, seed))
     return pd.DataFrame({name: timeline.restore(v) for name, v in columns.items()}, log.index)
 
 
-def held_out_columns(timeline: Timeline, models: Any, chosen: Sequence[Split]) -> dict[str, Any]:
+def held_out_columns(
+    timeline: Timeline, models: Any, chosen: Sequence[Split]
+) -> tuple[dict[str, Any], dict[str, bool]]:
+    """The folds and each model's predictions; and whether each model learns in test rows."""
     if "fold" in named(models):
         raise LKTError("A model cannot be called 'fold'. Give it another name.")
     columns: dict[str, Any] = {"fold": np.zeros(len(timeline), int)}
-    for name, split, p in run_splits(timeline, models, chosen, _predictions, "Cross-validating"):
+    learns = {}
+    results = run_splits(timeline, models, chosen, _predictions, "Cross-validating")
+    for name, split, (p, goes_on) in results:
+        learns[name] = goes_on
         columns["fold"][split.test] = split.fold
         columns.setdefault(name, np.full(len(timeline), np.nan))[split.test] = p
-    return columns
+    return columns, learns
 
 
 def named(models: Any) -> dict[str, Model]:
@@ -98,13 +106,14 @@ def _fit_and_report(data: tuple[Timeline, Sequence[Split]], job: Any) -> Any:
         raise type(error)(f"In model {name!r}: {error}") from None
 
 
-def _predictions(fit: Fit, timeline: Timeline, split: Split) -> Floats:
-    return fit.probabilities(timeline)[split.test]
+def _predictions(fit: Fit, timeline: Timeline, split: Split) -> tuple[Floats, bool]:
+    return fit.probabilities(timeline)[split.test], fit.learns_as_it_goes
 
 
 def held_out_scores(fit: Fit, timeline: Timeline, split: Split) -> dict[str, Any]:
+    p, learns = _predictions(fit, timeline, split)
     return {
-        **score_rows(timeline.y[split.test], _predictions(fit, timeline, split)),
+        **score_rows(timeline.y[split.test], p),
         "new_level_rows": int(fit.new_levels(timeline)[split.test].sum()),
-        "learns_in_test": fit.learns_as_it_goes,
+        "learns_in_test": learns,
     }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Ints
-from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.errors import LKTError, require_choice, require_count
 from lkt_helpers.logs.timeline import Timeline
 
 
@@ -41,12 +41,7 @@ def assign_folds(
 def splits(timeline: Timeline, folds: int, by: str, seed: int) -> list[Split]:
     """The folds, as positions in the timeline. Rows without an outcome are in none."""
     require_choice("by", by, dict.fromkeys(["row", "time", *timeline.whole.columns]))
-    if (
-        isinstance(folds, bool)
-        or not isinstance(folds, int | np.integer)
-        or folds < 2 - (by == "time")
-    ):
-        raise LKTError(f"folds must be a whole number of at least 2, not {folds!r}.")
+    require_count("folds", folds, 1 if by == "time" else 2)
     rows = np.flatnonzero(~np.isnan(timeline.y))
     levels = None if by in ("row", "time") else timeline.answered().levels(by)
     units = len(rows) - (by == "time") if levels is None else len(levels.names)

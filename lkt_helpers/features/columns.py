@@ -27,6 +27,10 @@ class Columns:
     def width(self) -> int:
         return 1 if self.levels is None else len(self.levels.names)
 
+    @property
+    def names(self) -> pd.Index | None:
+        return None if self.levels is None else self.levels.names
+
     def times(self, coef: Floats) -> Floats:
         """The term's share of each row's logit."""
         if self.levels is None:

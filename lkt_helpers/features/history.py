@@ -30,7 +30,7 @@ class History(ABC):
     timed: bool
 
     def __init__(self, component: str, everyone: bool) -> None:
-        self.component, self.everyone = component, everyone
+        self.component, self.everyone = component, everyone and component != "student"
 
     @abstractmethod
     def now(self, source: Source) -> Value:
@@ -76,7 +76,7 @@ class BatchHistory(History):
         super().__init__(component, everyone)
         self.timeline, self.final, self.timed = timeline, final, timeline.has("time")
         self.levels = timeline.levels(component)
-        self.keys, self.pairs = timeline.keep(("keys", component, everyone), self._find_keys)
+        self.keys, self.pairs = timeline.keep(("keys", component, self.everyone), self._find_keys)
 
     def _find_keys(self) -> tuple[Ints, Ints]:
         """A key for each entry's history, and each key's student * levels + level."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ def as_text(value: object) -> str:
 def level_names(value: object, split: bool = True) -> list[str]:
     """The levels that one cell names: none when it is blank, several when joined by ``~~``."""
     if not isinstance(value, str):
-        if pd.isna(value):  # type: ignore[call-overload]
+        if pd.isna(value):
             return []
         value = as_text(value)
     if split and JOINER in value:
@@ -58,7 +59,7 @@ class Levels:
 
     @classmethod
     def _build(cls, names: pd.Index, codes: Ints, sizes: Ints | None) -> Levels:
-        starts = [] if sizes is None or (sizes == 1).all() else np.append(0, sizes.cumsum())
+        starts: Any = [] if sizes is None or (sizes == 1).all() else np.append(0, sizes.cumsum())
         return cls(names, codes.astype(np.int32, copy=False), np.asarray(starts, dtype=np.int64))
 
     @property
@@ -92,7 +93,7 @@ class Levels:
             return rows
         sizes = self.sizes[rows]
         shift = self.starts[:-1][rows] - (sizes.cumsum() - sizes)
-        return np.repeat(shift, sizes) + np.arange(sizes.sum())
+        return np.asarray(np.repeat(shift, sizes) + np.arange(sizes.sum()))
 
     def take(self, rows: Ints | slice) -> Levels:
         """The levels of some rows. Levels that no longer occur are forgotten."""
@@ -113,14 +114,12 @@ class Levels:
         width = max(len(other.names), 1)
         pair = self.codes[left].astype(np.int64) * width + other.codes[right]
         codes, pairs = pd.factorize(pair, sort=True)
-        first = self.names
+        first: Any = self.names
         if not isinstance(first, pd.MultiIndex):
-            first = pd.MultiIndex([first], [np.arange(len(first))], verify_integrity=False)
-        names = pd.MultiIndex(
-            [*first.levels, other.names],
-            [*(part[pairs // width] for part in first.codes), pairs % width],
-            verify_integrity=False,
-        )
+            first = pd.MultiIndex.from_arrays([first])
+        sides: Any = [*first.levels, other.names]
+        places: Any = [*(part[pairs // width] for part in first.codes), pairs % width]
+        names = pd.MultiIndex(sides, places, verify_integrity=False)
         return self._build(names, codes, sizes), left, right
 
     def outside(self, known: pd.Index) -> Mask:

@@ -68,7 +68,7 @@ def _cell_codes(past: Timeline, new: Timeline, name: str) -> Ints:
     sides = [pd.factorize(side.column(name), use_na_sentinel=False) for side in (past, new)]
     texts = ["".join(level_names(cell, split=False)) for _, cells in sides for cell in cells]
     codes = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
-    return codes[np.concatenate([sides[0][0], sides[1][0] + len(sides[0][1])])]
+    return np.take(codes, np.concatenate([sides[0][0], sides[1][0] + len(sides[0][1])]))
 
 
 def _twins(keys: pd.DataFrame, n_past: int) -> Ints:
@@ -77,4 +77,4 @@ def _twins(keys: pd.DataFrame, n_past: int) -> Ints:
     sides = [key[:n_past], key[n_past:]]
     if not (sides[0].is_unique and sides[1].is_unique):
         sides = [side + len(key) * side.groupby(side).cumcount() for side in sides]
-    return pd.Index(sides[0]).get_indexer(pd.Index(sides[1]))
+    return np.asarray(pd.Index(sides[0]).get_indexer(pd.Index(sides[1])))

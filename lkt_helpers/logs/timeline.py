@@ -80,7 +80,7 @@ class Timeline:
 
     def take(self, rows: Mask | Ints) -> Timeline:
         """Some of the rows, still in order. They know nothing of the others."""
-        position = np.flatnonzero(rows) if rows.dtype == bool else rows
+        position: Any = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Timeline(self, position, self.y[position])
 
     def answered(self) -> Timeline:
@@ -132,6 +132,16 @@ class Timeline:
             return seconds(self.frame["time"])
 
         return self.keep(("numbers", name), find)
+
+    @property
+    def clock(self) -> str | None:
+        """How times are written: "seconds", "local" dates, a time zone, or None for no times."""
+        if not self.has("time"):
+            return None
+        time = self.whole["time"].iloc[:1].infer_objects()
+        if not types.is_datetime64_any_dtype(time):
+            return "seconds"
+        return "local" if time.dt.tz is None else getattr(time.dt.tz, "key", "UTC")
 
     def shares_a_clock(self) -> bool:
         """Whether the order of rows means anything across students."""

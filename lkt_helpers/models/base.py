@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import textwrap
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,10 +15,13 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.logs.merge import merge
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models.metrics import fit_scores
 from lkt_helpers.models.tables import as_html
 from lkt_helpers.parallel import one_blas_thread
+
+if TYPE_CHECKING:
+    from lkt_helpers.models.tracker import Tracker
 
 History = pd.DataFrame | None | Literal["training"]
 
@@ -55,9 +60,17 @@ class Fit(ABC):
     title: str
     n_params: int
     learns_as_it_goes = False  # it goes on learning from test rows, each after predicting it
+    saved: tuple[str, ...] = ("model", "n", "n_params", "scores", "clock", "end", "population")
+    _training: Timeline | None = None  # a reloaded fit has none
 
     def __init__(self, model: Model, training: Timeline) -> None:
-        self.model, self.training, self.n = model, training, len(training)
+        self.model, self._training, self.n = model, training, len(training)
+
+    @property
+    def training(self) -> Timeline:
+        if self._training is None:
+            raise LKTError("A saved fit holds no response rows, and this needs them. Fit it again.")
+        return self._training
 
     @abstractmethod
     def probabilities(self, timeline: Timeline) -> Floats:
@@ -66,6 +79,17 @@ class Fit(ABC):
     def new_levels(self, timeline: Timeline) -> Mask:
         """The rows with a student, KC or other level for which the fit has no coefficient."""
         return np.zeros(len(timeline), bool)
+
+    def outside_training(self, timeline: Timeline, components: Iterable[str]) -> Mask:
+        """The rows with a level that no training row had. To a saved fit every student is new."""
+        new = np.full(len(timeline), self._training is None and "student" in components)
+        for component in components if self._training is not None else ():
+            new |= timeline.levels(component).outside(self.training.levels(component).names)
+        return new
+
+    def final_states(self, timeline: Timeline) -> States:
+        """What the model remembers of each student, and of everyone, after the last row."""
+        raise LKTError("Only the built-in models can be saved or tracked.")
 
     def predict(self, log: pd.DataFrame, history: History = "training") -> pd.Series:
         """The probability of a correct answer in each row, on the log's index.
@@ -93,14 +117,69 @@ class Fit(ABC):
         if isinstance(log, pd.DataFrame) and "correct" not in log.columns:
             log = log.assign(correct=np.nan)
         new = Timeline.of(log)
-        if isinstance(history, str) and history == "training":
-            past: Timeline | None = self.training
-        elif history is None or (isinstance(history, pd.DataFrame) and history.empty):
-            past = None
-        else:
-            past = Timeline.of(history)  # type: ignore[arg-type]
+        past, new.inherited = self._past(history)
+        if self._training is None and isinstance(history, str):
+            self._check_later(new)
         timeline, rows = merge(past, new)
         return timeline, new.restore(rows)
+
+    def _past(self, history: History) -> tuple[Timeline | None, States]:
+        """The earlier rows; or, for a reloaded fit, the population's states after them."""
+        if isinstance(history, str) and history == "training":
+            return self._training, self.population if self._training is None else {}
+        if history is None or (isinstance(history, pd.DataFrame) and history.empty):
+            return None, {}
+        return Timeline.of(history), {}
+
+    def _check_later(self, new: Timeline) -> None:
+        if not len(new) or self.end is None:
+            return
+        remedy = "Pass the earlier rows as history=, or history=None if there are none."
+        time, order = self.end
+        if time is not None and new.has("time"):
+            if (new.numbers("time")[0], new.frame["order"].iloc[0]) <= (time, order):
+                raise LKTError(
+                    "Some rows lie inside this saved fit's training period, and it holds no "
+                    f"responses from which to tell their histories. {remedy}"
+                )
+        elif new.frame["order"].min() <= order:
+            warn(
+                "Without times, a saved fit cannot tell whether these rows lie inside its "
+                f"training period. They are taken for new students' later rows. {remedy}"
+            )
+
+    def tracker(self, history: History = "training") -> Tracker:
+        """A `Tracker`, which goes on from the end of ``history`` one response at a time."""
+        from lkt_helpers.models.tracker import Tracker
+
+        return Tracker(self, *self._past(history))
+
+    def save(self, path: str | Path) -> None:
+        """Write the fit as JSON, for `load_fit`.
+
+        The file holds no responses, and names students only if they have coefficients.
+        """
+        from lkt_helpers.models.saving import write
+
+        write(path, "fit", self)
+
+    @cached_property
+    def population(self) -> States:
+        """The states after the training rows that belong to no student."""
+        states = self.final_states(self.training).items()
+        return {key: state for key, state in states if key[1] is None}
+
+    @cached_property
+    def clock(self) -> str | None:
+        return self.training.clock
+
+    @cached_property
+    def end(self) -> tuple[float | None, float] | None:
+        """The time and order of the last training row."""
+        if not self.n:
+            return None
+        time = self.training.numbers("time")[-1] if self.training.has("time") else None
+        return time, self.training.frame["order"].iloc[-1]
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -138,7 +217,7 @@ def row_position(log: pd.DataFrame, row: Any) -> int:
     """Where the row with an index label is. A log of one row needs no label."""
     if row is None and len(log) == 1:
         return 0
-    found = log.index.get_indexer_for([row])
+    found = log.index.get_indexer_for(pd.Index([row]))
     if len(found) != 1 or found[0] < 0:
         count = "several rows" if len(found) > 1 else "no row"
         raise LKTError(

@@ -11,7 +11,7 @@ from lkt_helpers.arrays import Floats, Mask
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.history import BatchHistory
 from lkt_helpers.features.parser import check_component
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models.base import Fit, History, Model
 from lkt_helpers.models.bkt_solver import PARAMETERS, chance, maximise, trace
 
@@ -81,6 +81,7 @@ class BKTFit(Fit):
     """``parameters`` has a row per KC, and ``pooled`` serves KCs unseen in training."""
 
     title = "Bayesian Knowledge Tracing"
+    saved = ("parameters", "pooled")
     model: BKT
 
     def __init__(
@@ -125,6 +126,10 @@ class BKTFit(Fit):
         mastery = traced.levels.collect(1 - unknown, mean=True)
         mastery = np.where(traced.levels.sizes, mastery, self.pooled["prior"])
         return pd.Series(mastery[rows], log.index, name="mastery")
+
+    def final_states(self, timeline: Timeline) -> States:
+        history, _, _, states = self.trace(timeline)
+        return {("unknown", *owner): [x] for owner, x in zip(history.owners(), states.tolist())}
 
     def new_levels(self, timeline: Timeline) -> Mask:
         return timeline.levels(self.model.component).outside(self.parameters.index)

@@ -82,11 +82,11 @@ class Design:
                 gram[: place.start, place] = gram[place, : place.start].T
         return gram
 
-    def sparse(self) -> Any:
-        """The whole design as a SciPy matrix."""
+    def sparse(self, shared: bool = True) -> Any:
+        """The design as a SciPy matrix, with or without its shared columns."""
         from scipy import sparse
 
-        parts = [sparse.csr_array(self.dense.T)]
+        parts = [sparse.csr_array(self.dense.T if shared else (self.n, 0))]
         for place, (starts, codes, values) in self.blocks:
             data = values if values.size else np.ones(len(codes))
             indptr = starts if starts.size else np.arange(self.n + 1)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask, compiled, step
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.parser import check_component
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.metrics import log_loss
 
@@ -34,6 +33,10 @@ class Elo(Model):
 
     k: float | None = None
     component: str = "kc"
+
+    @property
+    def needs_rows(self) -> bool:  # type: ignore[override]
+        return self.k is None
 
     def __post_init__(self) -> None:
         check_component(self.component)
@@ -57,33 +60,37 @@ class EloFit(Fit):
 
     title = "Elo"
     learns_as_it_goes = True
+    saved = ("k",)
+    model: Elo
 
     def __init__(self, model: Elo, training: Timeline, k: float) -> None:
         super().__init__(model, training)
-        self.k, self.component, self.n_params = k, model.component, int(model.k is None)
+        self.k, self.n_params = k, int(model.k is None)
 
     def probabilities(self, timeline: Timeline) -> Floats:
-        return replay(timeline, self.component, self.k)[0]
+        return replay(timeline, self.model.component, self.k)[0]
 
     def new_levels(self, timeline: Timeline) -> Mask:
-        students, levels = (
-            timeline.levels(c).outside(self.training.levels(c).names)
-            for c in ("student", self.component)
-        )
-        return students | levels
+        return self.outside_training(timeline, ("student", self.model.component))
 
-    @cached_property
-    def _ratings(self) -> tuple[Floats, Floats]:
-        return replay(self.training, self.component, self.k)[1:]
+    def final_states(self, timeline: Timeline) -> States:
+        _, ability, difficulty = replay(timeline, self.model.component, self.k)
+        students, levels = (timeline.levels(c).names for c in ("student", self.model.component))
+        return {
+            **timeline.inherited,
+            **{("ability", name, ""): [x] for name, x in zip(students, ability.tolist())},
+            **{("difficulty", None, name): [x] for name, x in zip(levels, difficulty.tolist())},
+        }
 
     @property
     def abilities(self) -> pd.Series:
-        return pd.Series(self._ratings[0], self.training.levels("student").names, name="ability")
+        ability = replay(self.training, self.model.component, self.k)[1]
+        return pd.Series(ability, self.training.levels("student").names, name="ability")
 
     @property
     def difficulties(self) -> pd.Series:
-        names = self.training.levels(self.component).names
-        return pd.Series(self._ratings[1], names, name="difficulty")
+        ratings = {level: rating for (_, _, level), (rating,) in self.population.items()}
+        return pd.Series(ratings, dtype=float, name="difficulty")
 
     def _footer(self) -> str:
         return f"K = {self.k:.3f}. Ratings go on moving in test rows. {super()._footer()}"
@@ -93,6 +100,8 @@ def replay(timeline: Timeline, component: str, k: float) -> tuple[Floats, Floats
     """Each row's prediction, and the final abilities and difficulties."""
     students, levels = timeline.levels("student"), timeline.levels(component)
     ability, difficulty = np.zeros(len(students.names)), np.zeros(len(levels.names))
+    if inherited := timeline.inherited:
+        difficulty[:] = [inherited.get(("difficulty", None, x), [0.0])[0] for x in levels.names]
     p = np.empty(len(timeline))
     _replay(
         students.codes, levels.sizes, levels.codes, timeline.y, float(k), ability, difficulty, p

@@ -133,7 +133,7 @@ def tune_all(estimate: Estimate, tolerance: float) -> Estimate:
             return estimate
         ridges, sizes, coef = dict(estimate.ridges), estimate.effective_sizes(), estimate.coef
         for term in random:
-            precision = max(sizes[term], 1e-9) / max(coef[term] @ coef[term], 1e-18)
+            precision = max(sizes[term], 1e-9) / max(float(coef[term] @ coef[term]), 1e-18)
             ridges[term] = min(max(precision, RIDGE), 1e8)
         change = max(abs(ridges[t] ** -0.5 - estimate.ridges[t] ** -0.5) for t in random)
         if change < 1e-4:

@@ -1,6 +1,6 @@
 """Why one prediction is what it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,10 @@ def level_text(name: Any) -> str:
 
 
 def explain_row(
-    parts: Sequence[tuple[Term, Columns, Floats]], row: int, extra: dict[str, float] | None = None
+    parts: Sequence[tuple[Term, Columns, Floats]],
+    row: int,
+    attrs: Mapping[Any, Any],
+    extra: dict[str, float] | None = None,
 ) -> Explanation:
     """Explain a row, given each term's columns and its coefficient for each of them."""
     lines: list[tuple[str, str, float, float]] = []
@@ -57,6 +60,7 @@ def explain_row(
     table = pd.DataFrame(lines, columns=["term", "level", "value", "coefficient"]).set_index("term")
     explanation = Explanation(table.assign(contribution=table["value"] * table["coefficient"] + 0))
     explanation.notes = _sentence(explanation.probability, effects)
+    explanation.attrs = dict(attrs)
     return explanation
 
 

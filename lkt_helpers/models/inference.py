@@ -27,11 +27,15 @@ def tail(level: float) -> float:
     return (1 - level) / 2
 
 
+def z_score(level: float) -> float:
+    return -NormalDist().inv_cdf(tail(level))
+
+
 def summary(fit: LogisticFit, point: Point, level: float) -> Table:
     from scipy.special import ndtr
 
     coef, se = fit.coef, standard_errors(fit, point)[_in_term_order(point)]
-    margin = -NormalDist().inv_cdf(tail(level)) * se
+    margin = z_score(level) * se
     table = pd.DataFrame(
         {"coefficient": coef, "se": se, "low": coef - margin, "high": coef + margin}
     )
@@ -42,11 +46,12 @@ def summary(fit: LogisticFit, point: Point, level: float) -> Table:
         "odds_high": "high",
     }.items():
         table[odds] = np.exp(table[column].clip(upper=700))
+    table.attrs = dict(fit.training.whole.attrs)
     students = len(fit.training.levels("student").names)
     per_student = any("student" in part.term.grouped_by for part in fit.parts)
     return noted(
         table,
-        f"{level:.0%} intervals, with standard errors clustered by student ({students:,} students).",
+        f"{level:.0%} intervals; standard errors clustered by student ({students:,} students).",
         "With so few students they tend to be too narrow." * (students < 30),
         "A student's own coefficient has no other students to vary over: its error holds the "
         "other coefficients fixed." * per_student,

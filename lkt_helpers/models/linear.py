@@ -11,7 +11,7 @@ from lkt_helpers.arrays import Floats, Mask, sigmoid
 from lkt_helpers.errors import require_choice
 from lkt_helpers.features.columns import Columns, term_columns
 from lkt_helpers.features.terms import Term
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models.base import Fit, History, Model, row_position
 from lkt_helpers.models.explanation import Explanation, explain_row, level_text
 
@@ -35,7 +35,15 @@ class FittedTerm:
         return np.append(self.coef, 0.0)[self.levels.get_indexer(columns.levels.names)]
 
 
+def coefficients(parts: Sequence[FittedTerm]) -> pd.Series:
+    labels = [label for part in parts for label in part.labels]
+    values = np.concatenate([np.empty(0), *(part.coef for part in parts)])
+    return pd.Series(values, labels, name="coefficient")
+
+
 class LinearFit(Fit):
+    saved: tuple[str, ...] = ("parts",)
+
     def __init__(self, model: Model, training: Timeline, parts: Sequence[FittedTerm]) -> None:
         super().__init__(model, training)
         self.parts = parts
@@ -43,8 +51,7 @@ class LinearFit(Fit):
     @property
     def coef(self) -> pd.Series:
         """The coefficients, labelled like ``logsuc(kc)`` and ``intercept(kc)[fractions]``."""
-        labels = [label for part in self.parts for label in part.labels]
-        return pd.Series(np.concatenate([p.coef for p in self.parts]), labels, name="coefficient")
+        return coefficients(self.parts)
 
     def coef_by_level(self, term: str) -> pd.Series:
         """One term's coefficients, on its levels: ``fit.coef_by_level("lineafm$(kc)")``."""
@@ -66,6 +73,12 @@ class LinearFit(Fit):
                 new |= timeline.crossed(components).outside(known)
         return new
 
+    def final_states(self, timeline: Timeline) -> States:
+        states = dict(timeline.inherited)
+        for part in self.parts:
+            term_columns(timeline, part.term, states)
+        return states
+
     def explain(
         self, log: pd.DataFrame, row: Any = None, history: History = "training"
     ) -> Explanation:
@@ -73,7 +86,7 @@ class LinearFit(Fit):
         timeline, rows = self.locate(log, history)
         columns = [term_columns(timeline, part.term) for part in self.parts]
         parts = [(part.written, c, part.coef_for(c)) for part, c in zip(self.parts, columns)]
-        return explain_row(parts, rows[row_position(log, row)])
+        return explain_row(parts, rows[row_position(log, row)], log.attrs)
 
     def _table(self) -> pd.DataFrame:
         rows = {}

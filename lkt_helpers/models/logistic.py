@@ -57,10 +57,11 @@ class LogisticFit(LinearFit):
     """
 
     chosen_by_search = False
+    saved: tuple[str, ...] = ("ridges", "converged")
 
     def __init__(self, model: Model, estimate: Estimate) -> None:
         parts = [
-            FittedTerm(written, written.using(estimate.settings), c.levels and c.levels.names, coef)
+            FittedTerm(written, written.using(estimate.settings), c.names, coef)
             for (written, coef), c in zip(estimate.coef.items(), estimate.point.design.terms)
         ]
         super().__init__(model, estimate.timeline, parts)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lkt_helpers.arrays import Floats
+from lkt_helpers.arrays import Floats, sigmoid
 from lkt_helpers.models.design import Design
 from lkt_helpers.models.hessian import DirectHessian, IterativeHessian, hessian
 
@@ -32,7 +32,7 @@ class Point:
 
     @property
     def p(self) -> Floats:
-        return self.y - self.residual
+        return np.asarray(sigmoid(self.design.times(self.coef)))
 
     @cached_property
     def slope(self) -> Floats:

@@ -21,6 +21,7 @@ class Table(pd.DataFrame):
 
 def noted(frame: pd.DataFrame, *notes: str) -> Table:
     table = Table(frame)
+    table.attrs = frame.attrs
     table.notes = " ".join(filter(None, notes))
     return table
 

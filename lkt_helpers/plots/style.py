@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import matplotlib
 import seaborn as sns
+from cycler import cycler
 from matplotlib.axes import Axes
 
 from lkt_helpers.arrays import Function
@@ -18,7 +19,7 @@ INK = "#262626"
 SIZE = (7.5, 4.0)
 THEME: Any = {
     **sns.axes_style("whitegrid"),
-    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlelocation": "left",

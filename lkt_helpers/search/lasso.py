@@ -95,6 +95,7 @@ class LassoFit(LinearFit):
     """
 
     title = "LASSO model"
+    saved = ("path", "selected", "importance")
     _path: Path | None = None
 
     def __init__(self, model: Model, training: Timeline, path: Path, selected: int) -> None:
@@ -160,7 +161,5 @@ def _choose(path: pd.DataFrame, select: str | int) -> int:
         return int(np.abs(auc * across - size * up).argmax())
     allowed = path["nonzero"][path["nonzero"] <= int(select)]
     if allowed.empty:
-        raise LKTError(
-            f"No model on this path has at most {select} coefficients. Add larger lambdas."
-        )
-    return int(allowed[::-1].idxmax())
+        raise LKTError(f"No model on this path has {select} coefficients or fewer. Raise lambdas=.")
+    return int(allowed.index[allowed == allowed.max()][-1])

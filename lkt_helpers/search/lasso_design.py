@@ -25,7 +25,7 @@ class WideDesign:
         grouped = [term for term in terms if term.grouped_by]
         blocks = [term_columns(timeline, term) for term in grouped]
         self.terms, self.k = shared + grouped, len(shared)
-        self.levels = [None] * self.k + [block.levels and block.levels.names for block in blocks]
+        self.levels = [*[None] * self.k, *(block.names for block in blocks)]
         self.edges = np.cumsum([0, *[1] * self.k, *(block.width for block in blocks)])
         parts = [Design([block], n).sparse() for block in blocks]
         self.sparse = sparse.hstack([sparse.csr_array((n, 0)), *parts], format="csr").copy()

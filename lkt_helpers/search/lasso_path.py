@@ -47,8 +47,8 @@ class Path:
                     raise LKTError(f"{stop}. Begin lambdas= with larger values.") from None
                 warn(f"{stop}, so its path stops there. exclude= can leave out per-level terms.")
                 break
-            nonzero = np.count_nonzero(solver.v)
-            scores = fit_scores(timeline.y, timeline.y - solver.residual, nonzero + 1)
+            nonzero = int(np.count_nonzero(solver.v))
+            scores = fit_scores(timeline.y, sigmoid(solver.logit), nonzero + 1)
             rows.append(
                 {"lambda": lam, "nonzero": nonzero, "objective": solver.objective, **scores}
             )

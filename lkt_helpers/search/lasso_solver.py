@@ -58,7 +58,7 @@ class PathSolver:
         """How far each group is from the optimality conditions."""
         size, price = self.norms(self.v), self.lam * self.price
         pull = (price / np.where(size > 0, size, np.inf))[self.group] * self.v
-        return (self.norms(self.slope - pull) - price * (size == 0)) / self.price
+        return np.asarray((self.norms(self.slope - pull) - price * (size == 0)) / self.price)
 
     def solve(self, lam: float) -> bool:
         """Move to the solution at ``lam``. Returns whether it was reached."""

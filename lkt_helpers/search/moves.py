@@ -20,6 +20,7 @@ from lkt_helpers.models.estimate import Estimate, tune
 from lkt_helpers.models.metrics import auc, rmse
 
 TOLERANCE = 0.01  # of a candidate's log-likelihood
+ROW_METRICS = {"auc": auc, "rmse": rmse}  # the others follow from the log-likelihood
 CACHE_BYTES = 1_000_000_000
 
 
@@ -38,7 +39,7 @@ class Snapshot:
     @classmethod
     def of(cls, estimate: Estimate, metric: str = "") -> Snapshot:
         point = estimate.point
-        scores = {m.__name__: m(point.y, point.p) for m in (auc, rmse) if m.__name__ == metric}
+        scores = {metric: ROW_METRICS[metric](point.y, point.p)} if metric in ROW_METRICS else {}
         parts = estimate.terms, estimate.settings, estimate.ridges, estimate.coef
         return cls(*parts, point.loglik, estimate.n_params, scores)
 

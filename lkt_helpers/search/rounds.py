@@ -15,7 +15,15 @@ from lkt_helpers.logs.timeline import Timeline
 from lkt_helpers.models.estimate import Estimate, check_size, starting_ridges, tune_all
 from lkt_helpers.models.metrics import fit_scores, likelihood_scores, null_loglik
 from lkt_helpers.parallel import Workers, progress
-from lkt_helpers.search.moves import TOLERANCE, Move, Snapshot, apply, estimate_moves, fit_move
+from lkt_helpers.search.moves import (
+    ROW_METRICS,
+    TOLERANCE,
+    Move,
+    Snapshot,
+    apply,
+    estimate_moves,
+    fit_move,
+)
 
 if TYPE_CHECKING:
     from lkt_helpers.search.stepwise import Stepwise
@@ -90,7 +98,7 @@ class Rounds:
         """Make the best of these moves if it gains more than is needed."""
         search = self.search
         # An empty model is too far from any other for estimates, and the fits are cheap.
-        if search.screen and search.metric not in ("auc", "rmse") and len(self.now.terms) > 1:
+        if search.screen and search.metric not in ROW_METRICS and len(self.now.terms) > 1:
             waiting = sorted(pairs, key=lambda pair: -self.gain(pair[1]))
             bar, batch = needed, 2
             while waiting := [pair for pair in waiting if self.gain(pair[1], at_best=True) > bar]:

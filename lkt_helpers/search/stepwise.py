@@ -111,6 +111,7 @@ class StepwiseFit(LogisticFit):
     """
 
     chosen_by_search = True
+    saved = ("trace", "candidates", "interrupted")
     trace: pd.DataFrame
     candidates: pd.DataFrame
     interrupted: bool

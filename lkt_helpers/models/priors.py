@@ -1,0 +1,79 @@
+"""The online model's default terms, and what it believes about them before any data.
+
+One set serves all logs. It was chosen on Cloze, FORGET-SE and varied simulations together.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lkt_helpers.features.terms import GLOBAL, Term, column_text
+
+
+class Prior(NamedTuple):
+    mean: float
+    sd: float
+    drift: float = 0.0  # the SD of a per-level coefficient's change at each of its responses
+
+
+# Each term, with the columns that it needs beside the student.
+DEFAULT: dict[str, tuple[str, Prior]] = {
+    "intercept(student)": ("", Prior(0, 0.5, 0.02)),
+    "propdec(student, 0.7)": ("", Prior(0.3, 0.5)),
+    "logitdec(student, 0.97)": ("", Prior(0, 0.15)),
+    "logafm(student)": ("", Prior(0, 0.1)),
+    "recency(student, 0.3)": ("time", Prior(0, 0.7)),
+    "intercept(kc)": ("kc", Prior(0, 0.6, 0.005)),
+    "student:kc": ("kc", Prior(0, 0.4, 0.05)),
+    "logafm$(kc)": ("kc", Prior(0, 0.15)),
+    "logsuc(kc)": ("kc", Prior(0.4, 0.3)),
+    "logfail(kc)": ("kc", Prior(0, 0.3)),
+    "powafm(kc, 0)": ("kc", Prior(0, 0.5)),
+    "propdec(kc, 0.6)": ("kc", Prior(0.3, 0.5)),
+    "recency(kc, 0.15)": ("kc time", Prior(0.7, 1.5)),
+    "recency(kc, 0.5)": ("kc time", Prior(0.7, 3)),
+    "intercept(item)": ("item", Prior(0, 0.7, 0.005)),
+    "logsuc(item)": ("item", Prior(0.2, 0.3)),
+    "logfail(item)": ("item", Prior(0, 0.3)),
+}
+
+# What `recommended` adds, once and then for each further KC model.
+RICHER: dict[str, tuple[str, Prior]] = {
+    "propdec(student, 0.9)": ("", Prior(0, 0.5)),
+    "recencysuc(kc, 0.15)": ("kc time", Prior(0, 1)),
+    "base(kc, 0.3)": ("kc time", Prior(0, 1)),
+    "baseratepropdec(kc, 0.7)": ("kc", Prior(0, 1)),
+    "recency(item, 0.3)": ("item time", Prior(0, 1.5)),
+}
+PER_KC_MODEL: dict[str, tuple[str, Prior]] = {
+    "intercept({})": ("", Prior(0, 0.4)),
+    "student:{}": ("", Prior(0, 0.3)),
+    "logsuc({})": ("", Prior(0, 0.3)),
+    "logfail({})": ("", Prior(0, 0.3)),
+    "recency({}, 0.15)": ("time", Prior(0, 1)),
+    "recency({}, 0.5)": ("time", Prior(0, 2)),
+}
+
+
+def usable(
+    table: dict[str, tuple[str, Prior]], columns: Collection[str], component: str = ""
+) -> dict[str, Prior]:
+    """The terms of a table that a log with these columns can have."""
+    return {
+        text.format(column_text(component)): prior
+        for text, (needs, prior) in table.items()
+        if all(name in columns for name in needs.split())
+    }
+
+
+def vague_prior(term: Term) -> Prior:
+    """For a term of the user's own formula: centred on 0, and as wide as its values suggest."""
+    if term == GLOBAL:
+        return Prior(0, 1)
+    if term.is_intercept:
+        alone = len(term.factors) == 1
+        return Prior(0, 0.8 if alone else 0.4, 0.02 * ("student" in term.grouped_by))
+    sd = 0.3 if term.grouped_by else 1.0
+    for factor in term.factors:
+        sd *= 0.2 if factor.name.startswith(("line", "diff")) else 1
+        sd *= 3 if factor.name.startswith(("recency", "base", "ppe")) else 1
+    return Prior(0, sd)

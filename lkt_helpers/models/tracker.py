@@ -1,0 +1,206 @@
+"""Follow a live class, one response at a time."""
+
+from __future__ import annotations
+
+import bisect
+import copy
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.errors import LKTError
+from lkt_helpers.features.live import UNSEEN, Row
+from lkt_helpers.logs.levels import level_names
+from lkt_helpers.logs.timeline import States, Timeline
+from lkt_helpers.models import saving
+from lkt_helpers.models.base import Fit
+from lkt_helpers.models.engines import OnlineEngine, engine_for
+from lkt_helpers.models.online import interval_ends
+
+TEN_YEARS = 10 * 365 * 86_400
+
+
+class Tracker:
+    """Predicts and takes in one response at a time, as ``fit.predict`` would for a whole log.
+
+    Make one with ``fit.tracker()``. Describe a response by keywords named like the log's
+    columns: ``kc=``, ``item=``, ``time=`` (a datetime, or seconds) and any other that the model
+    reads. One that the KC has always determined can be left out. Without ``item=``, the item is
+    taken for a new one.
+
+    >>> import lkt_helpers as lkt
+    >>> tracker = lkt.fit(lkt.simulate(), lkt.Online()).tracker()
+    >>> tracker.update("new", kc="fractions", time="2030-01-01 09:00", correct=1)
+    >>> 0 < tracker.predict("new", kc="fractions", time="2030-01-01 09:05") < 1
+    True
+    """
+
+    saved = ("fit", "states", "last", "kcs", "clock")
+
+    def __init__(self, fit: Fit, history: Timeline | None, inherited: States) -> None:
+        self.fit = fit
+        self.states = dict(inherited) if history is None else fit.final_states(history)
+        self.last: dict[str, float] = {}  # each student's latest time
+        self.kcs: dict[
+            str, dict[str, Any]
+        ] = {}  # each KC, with the other levels that it determines
+        self.clock = fit.clock if history is None else history.clock
+        self._start()
+        if history is not None:
+            self._meet(history.answered())
+
+    def _start(self) -> None:
+        self._engine = engine_for(self.fit, self.states, timed=self.clock is not None)
+        self._asked: tuple[Any, Row] | None = None
+
+    def _meet(self, history: Timeline) -> None:
+        students = history.levels("student")
+        times = history.numbers("time") if history.has("time") else np.full(len(history), -np.inf)
+        self.last = dict(zip(students.names, pd.Series(times).groupby(students.codes).max()))
+        if history.has("kc"):
+            kcs = history.levels("kc")
+            self.kcs = {name: {} for name in kcs.names}
+            for component in set(self._engine.components) - {"kc"}:
+                pairs = kcs.cross(history.levels(component))[0].names.to_frame(index=False)
+                for kc, level in pairs.drop_duplicates(0, keep=False).itertuples(index=False):
+                    self.kcs[kc][component] = level
+
+    def predict(self, student: Any, **response: Any) -> float:
+        """The probability that the student answers this correctly. It changes nothing."""
+        self._asked, row = None, self._row(student, response)
+        p = self._engine.read(row)
+        if math.isnan(p):
+            raise LKTError("The model gives NaN for this response. Check your own features.")
+        self._asked = (student, response), row
+        return p
+
+    def update(self, student: Any, *, correct: Any, **response: Any) -> None:
+        """Take in a response. If it is refused, nothing changes."""
+        if not isinstance(correct, int | float | np.number | np.bool_) or correct not in (0, 1):
+            raise LKTError(f"correct must be 1 or 0, not {correct!r}.")
+        if self._asked is None or self._asked[0] != (student, response):
+            self.predict(student, **response)
+        assert self._asked
+        row, self._asked = self._asked[1], None
+        self._engine.take_in(float(correct))
+        name = row["student"][0]
+        self.last[name] = row.get("time", self.last.get(name, -math.inf))
+        for kc in row.get("kc", ()):
+            if kc not in self.kcs:
+                self.kcs[kc] = {}
+
+    def interval(self, student: Any, level: float = 0.9, **response: Any) -> tuple[float, float]:
+        """For an online model, the range of probabilities that it believes in."""
+        if not isinstance(self._engine, OnlineEngine):
+            raise LKTError("Only lkt.Online() knows its own uncertainty.")
+        self.predict(student, **response)
+        ends = interval_ends(*self._engine.out[0, 1:], level=level)  # type: ignore[misc]
+        return float(ends["low"]), float(ends["high"])
+
+    def mastery(self, student: Any = None, **response: Any) -> Any:
+        """A student's mastery of each KC; or with no student, a table of all of them.
+
+        For BKT that is the probability that the KC is mastered. For the other models it is the
+        probability of a correct answer at ``time=``, by default the latest time seen.
+        """
+        if (latest := max(self.last.values(), default=-math.inf)) > -math.inf:
+            response.setdefault("time", latest)
+        students = list(self.last) if student is None else [student]
+        self._asked = None
+        values = [
+            [self._engine.mastery(self._row(name, {**response, "kc": kc}, True)) for kc in self.kcs]
+            for name in students
+        ]
+        table = pd.DataFrame(
+            values, pd.Index(students, name="student"), pd.Index(self.kcs, name="kc")
+        )
+        return table if student is None else table.iloc[0].rename("mastery")
+
+    def what_if(self, student: Any, *, correct: Any, **response: Any) -> Tracker:
+        """A copy of this tracker that has taken in one more response. This one is unchanged."""
+        other = copy.copy(self)
+        other.states, other.last, other.kcs = dict(self.states), dict(self.last), dict(self.kcs)
+        other._start()
+        other.update(student, correct=correct, **response)
+        return other
+
+    def falls_below(self, student: Any, probability: float, **response: Any) -> Any:
+        """When the prediction first falls below ``probability``, without further practice.
+
+        The search runs from ``time=``, by default the student's last response, for ten years.
+        Returns a time like the log's, to the second, or None if that never happens.
+        """
+        row = self._row(student, response)
+        start = row.get("time", self.last.get(row["student"][0], -math.inf))
+        if start == -math.inf:
+            raise LKTError(f"There is no timed response by {student!r} to start from. Pass time=.")
+
+        def below(wait: float) -> bool:
+            return self.predict(student, **response | {"time": start + wait}) < probability
+
+        waits = [0, *np.unique(np.geomspace(1, TEN_YEARS, 100).astype(int)).tolist()]
+        first = next((i for i, wait in enumerate(waits) if below(wait)), None)
+        if first is None:
+            return None
+        between = range(waits[max(first - 1, 0)], waits[first] + 1)
+        when = start + between[bisect.bisect_left(between, True, key=below)]
+        if self.clock in (None, "seconds"):
+            return when
+        return pd.Timestamp(when, unit="s", tz=None if self.clock == "local" else self.clock)
+
+    def save(self, path: str | Path) -> None:
+        """Write the fit and every student's state as JSON, for `load_tracker`."""
+        saving.write(path, "tracker", self)
+
+    def __repr__(self) -> str:
+        return (
+            f"Tracker of {len(self.last):,} students and {len(self.kcs):,} KCs ({self.fit.title})"
+        )
+
+    def _row(self, student: Any, response: dict[str, Any], lenient: bool = False) -> Row:
+        names = level_names(student, split=False)
+        if not names:
+            raise LKTError("The student is blank.")
+        row: Row = {"student": names, "duration": math.nan}
+        components = self._engine.components
+        for name, value in response.items():
+            if name in components or name == "kc":
+                row[name] = level_names(value)
+            elif value is not None:
+                row[name] = _seconds(value) if name == "time" else value
+        for name in components:
+            if name not in row:
+                kcs = row.get("kc", ())
+                known = self.kcs.get(kcs[0], {}).get(name) if len(kcs) == 1 else None
+                if known is None and name != "item" and not lenient:
+                    raise LKTError(f"This model needs {name}= for each response.")
+                row[name] = [UNSEEN if known is None else known]
+        if row.get("time", math.inf) < self.last.get(names[0], -math.inf):
+            raise LKTError(
+                f"{student!r} has a response later than time={response['time']!r}. A tracker only "
+                "moves forward; use fit.predict for the past."
+            )
+        return row
+
+
+def _seconds(time: Any) -> float:
+    try:
+        if isinstance(time, int | float | np.number):
+            seconds = float(time)
+        else:
+            seconds = (time if isinstance(time, pd.Timestamp) else pd.Timestamp(time)).timestamp()
+    except (TypeError, ValueError):
+        seconds = math.nan
+    if not math.isfinite(seconds):
+        raise LKTError(f"time must be a date and time, or seconds, not {time!r}.")
+    return seconds
+
+
+def load_tracker(path: str | Path) -> Tracker:
+    """Reopen what ``tracker.save`` wrote."""
+    tracker: Tracker = saving.read(path, "tracker", Tracker)
+    tracker._start()
+    return tracker
