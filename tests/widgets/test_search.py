@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+import lkt_helpers as lkt
+
+
+@pytest.fixture(scope="module")
+def log():
+    return lkt.simulate(students=40, kcs=4, responses=40)
+
+
+def test_each_step_has_its_own_figure(log):
+    search = lkt.fit(log, lkt.Stepwise())
+    widget = lkt.widgets.stepwise_explorer(search)
+    slider = widget.controls["step"]
+    assert search.trace["term"][1] in widget.caption.value
+    for step in range(2, slider.max + 1):
+        before = bytes(widget.image.value)
+        slider.value = step
+        assert bytes(widget.image.value) != before
+        assert "Cannot draw" not in widget.caption.value
+    assert "the search stops" in widget.caption.value
+
+
+def test_the_button_runs_the_search_that_the_settings_describe(log):
+    first = lkt.fit(log, lkt.Stepwise(["student", "kc"], ["logsuc", "recency"]))
+    widget = lkt.widgets.stepwise_explorer(first, {"AFM": lkt.MODELS["afm"]})
+    settings = {"start": lkt.MODELS["afm"], "features": "pfa", "threshold": 4}
+    settings |= {"swap": False, "bundles": False}
+    for name, value in settings.items():
+        widget.extras[name].value = value
+    widget.extras["search"].click()
+    widget.controls["step"].value = widget.controls["step"].max
+    expected = lkt.fit(log, lkt.Stepwise(["student", "kc"], **settings))
+    assert f"{expected.trace['formula'].iloc[-1]}\n" in widget.caption.value
+    assert f"BIC {expected.bic:,.0f}" in widget.caption.value
+    assert not widget.extras["search"].disabled
+
+
+def test_a_search_that_cannot_run_says_why(log):
+    widget = lkt.widgets.stepwise_explorer(lkt.fit(log, lkt.Stepwise()), {"typo": "logsucc(kc)"})
+    widget.extras["start"].value = "logsucc(kc)"
+    widget.extras["search"].click()
+    assert "logsucc" in widget.caption.value
+    assert not widget.extras["search"].disabled
+
+
+def test_a_search_with_nothing_to_try_is_shown(log):
+    widget = lkt.widgets.stepwise_explorer(lkt.fit(log, lkt.Stepwise(direction="backward")))
+    assert "the search stops" in widget.caption.value
+
+
+def test_each_lambda_has_its_own_figure(log):
+    fit = lkt.fit(log, lkt.Lasso(lambdas=np.geomspace(0.5, 0.005, 4), select=10_000, folds=2))
+    widget = lkt.widgets.lasso_explorer(fit)
+    for _, row in fit.path.iterrows():
+        before = bytes(widget.image.value)
+        widget.controls["penalty"].value = row["lambda"]
+        assert bytes(widget.image.value) != before
+        assert f"keeps {row['nonzero']:.0f} of" in widget.caption.value
+        assert f"held-out AUC {row['cv_auc']:.3f}" in widget.caption.value
+
+
+def test_other_fits_are_refused(log):
+    for explorer in (lkt.widgets.stepwise_explorer, lkt.widgets.lasso_explorer):
+        with pytest.raises(lkt.LKTError, match="Pass what"):
+            explorer(lkt.fit(log, "logsuc(kc)"))
