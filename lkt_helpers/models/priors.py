@@ -17,40 +17,48 @@ class Prior(NamedTuple):
 
 # Each term, with the columns that it needs beside the student.
 DEFAULT: dict[str, tuple[str, Prior]] = {
-    "intercept(student)": ("", Prior(0, 0.5, 0.02)),
-    "propdec(student, 0.7)": ("", Prior(0.3, 0.5)),
-    "logitdec(student, 0.97)": ("", Prior(0, 0.15)),
+    "intercept(student)": ("", Prior(0, 0.75, 0.03)),
+    "propdec(student, 0.7)": ("", Prior(0.3, 0.3)),
+    "propdec(student, 0.98)": ("", Prior(0, 0.7)),
     "logafm(student)": ("", Prior(0, 0.1)),
-    "recency(student, 0.3)": ("time", Prior(0, 0.7)),
-    "intercept(kc)": ("kc", Prior(0, 0.6, 0.005)),
+    "recency(student, 0.3)": ("time", Prior(0, 1)),
+    "intercept(kc)": ("kc", Prior(0, 0.6, 0.002)),
     "student:kc": ("kc", Prior(0, 0.4, 0.05)),
-    "logafm$(kc)": ("kc", Prior(0, 0.15)),
+    "powafm$(kc, 0)": ("kc", Prior(0, 0.2)),  # n^0: whether the KC has been tried before
     "logsuc(kc)": ("kc", Prior(0.4, 0.3)),
     "logfail(kc)": ("kc", Prior(0, 0.3)),
-    "powafm(kc, 0)": ("kc", Prior(0, 0.5)),
     "propdec(kc, 0.6)": ("kc", Prior(0.3, 0.5)),
-    "recency(kc, 0.15)": ("kc time", Prior(0.7, 1.5)),
-    "recency(kc, 0.5)": ("kc time", Prior(0.7, 3)),
+    "recency(kc, 0.15)": ("kc time", Prior(0.7, 1)),
+    "recency(kc, 0.5)": ("kc time", Prior(0.7, 4.5)),
+    "recency$(kc, 0.3)": ("kc time", Prior(0, 1)),
     "intercept(item)": ("item", Prior(0, 0.7, 0.005)),
     "logsuc(item)": ("item", Prior(0.2, 0.3)),
-    "logfail(item)": ("item", Prior(0, 0.3)),
 }
 
-# What `recommended` adds, once and then for each further KC model.
+# What `recommended` adds: once, and then for each further KC model.
 RICHER: dict[str, tuple[str, Prior]] = {
-    "propdec(student, 0.9)": ("", Prior(0, 0.5)),
-    "recencysuc(kc, 0.15)": ("kc time", Prior(0, 1)),
+    "dashafm(student, 0.02)": ("time", Prior(0, 0.1)),
+    "dashsuc(student, 0.02)": ("time", Prior(0, 0.1)),
+    "dashafm(kc, 0.01)": ("kc time", Prior(0, 0.3)),
     "base(kc, 0.3)": ("kc time", Prior(0, 1)),
-    "baseratepropdec(kc, 0.7)": ("kc", Prior(0, 1)),
+    "baseratepropdec(kc, 0.95)": ("kc", Prior(0, 1)),
+    "propdec2(kc, 0.5)": ("kc", Prior(0, 0.5)),
+    "powafm(kc, 0)": ("kc", Prior(0, 0.3)),
+    "powafm(kc, 0):propdec(student, 0.98)": ("kc", Prior(0, 1)),
+    "logfail(item)": ("item", Prior(0, 0.3)),
     "recency(item, 0.3)": ("item time", Prior(0, 1.5)),
+    "logitdecevol(item, 0.995)": ("item time", Prior(0, 0.3)),
 }
 PER_KC_MODEL: dict[str, tuple[str, Prior]] = {
-    "intercept({})": ("", Prior(0, 0.4)),
-    "student:{}": ("", Prior(0, 0.3)),
+    "student:{}": ("", Prior(0, 0.35)),
     "logsuc({})": ("", Prior(0, 0.3)),
     "logfail({})": ("", Prior(0, 0.3)),
-    "recency({}, 0.15)": ("time", Prior(0, 1)),
+    "powafm$({}, 0)": ("", Prior(0, 0.3)),
+    "baseratepropdec({}, 0.8)": ("", Prior(0, 1)),
+    "recency({}, 0.15)": ("time", Prior(0, 1.5)),
     "recency({}, 0.5)": ("time", Prior(0, 2)),
+    "recency$({}, 0.3)": ("time", Prior(0, 1)),
+    "base({}, 0.3)": ("time", Prior(0, 1)),
 }
 
 
