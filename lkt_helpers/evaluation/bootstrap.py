@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints
-from lkt_helpers.errors import LKTError
-from lkt_helpers.evaluation.curves import require_count
+from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.features.columns import term_columns
 from lkt_helpers.features.history import BatchHistory, History
 from lkt_helpers.features.terms import Factor, Term

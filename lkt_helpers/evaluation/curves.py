@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Mask
-from lkt_helpers.errors import LKTError
+from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
 from lkt_helpers.features.history import BatchHistory
 from lkt_helpers.logs.timeline import Timeline
@@ -118,11 +118,6 @@ def calibration(log: pd.DataFrame, predictions: Predictions, bins: int = 10) -> 
     table = pd.concat(tables, ignore_index=True)
     table.attrs = dict(log.attrs)
     return table
-
-
-def require_count(name: str, value: object, least: int) -> None:
-    if not isinstance(value, int | np.integer) or value < least:
-        raise LKTError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 def complete_rows(timeline: Timeline, predictions: Mapping[str, Floats]) -> Mask:

@@ -17,7 +17,7 @@ __all__ = ["forgetting_curve", "learning_curve", "student_timeline"]
 
 MOST_CURVES = 8
 MOST_KCS = 40
-DASHES = ["--", ":", "-."]
+DASHES = ["--", "-.", ":"]
 SHARES = {f"{share}%": share / 100 for share in range(0, 101, 20)}
 DELAY_TICKS = {
     "1 s": 1,
@@ -96,14 +96,16 @@ def _curves(ax: Axes, curve: pd.DataFrame, x: str) -> pd.Series | None:
         ax.plot(seen[x], seen["observed"], "o-", color=colour, markersize=4, label=name)
         for i, (model, own) in enumerate(models.items()):
             line = points[points["model"] == model]
-            style = "--" if single else DASHES[i % len(DASHES)]
+            style = DASHES[i % len(DASHES)]
             ax.plot(line[x], line["predicted"], style, color=own if single else colour)
             if level == groups[-1][0]:
                 ax.plot([], [], style, color=own if single else INK, label=plain(model, 40))
     ax.set(ylim=(0, 1.03), ylabel="Correct answers")
     ax.set_yticks(list(SHARES.values()), list(SHARES))
-    if models or not single:
-        ax.legend(title=None if single else plain(by), fontsize=9)
+    if not single:
+        ax.legend(title=plain(by), fontsize=9)
+    elif models:  # anywhere but the foot of the figure, where the students go
+        ax.legend(fontsize=9, ncols=min(1 + len(models) // 2, 3), bbox_to_anchor=(0, 0.2, 1, 0.8))
     return seen.set_index(x)["students"] if single else None
 
 

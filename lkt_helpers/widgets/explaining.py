@@ -60,7 +60,6 @@ def what_if(fit: Any, log: pd.DataFrame, row: Any = None) -> Explorer:
         if wait:
             past["time"] += wait * (past["order"] == at)
         explanation = fit.explain(past, row=at, history=None)
-        explanation.attrs = dict(log.attrs)
         figure.subplots_adjust(left=0.3)
         plots.waterfall(explanation, figure.add_subplot())
         outcome = {1: "right", 0: "wrong"}.get(timeline.y[at], "not recorded")
