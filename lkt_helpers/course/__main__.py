@@ -6,7 +6,8 @@ from pathlib import Path
 
 from nbclient.exceptions import CellExecutionError
 
-from lkt_helpers.course import lessons
+from lkt_helpers.course import grading, lessons
+from lkt_helpers.course.assignments import write_assignments
 from lkt_helpers.errors import LKTError
 
 
@@ -19,6 +20,19 @@ def run(args: argparse.Namespace) -> None:
         print(f"Ran {path}")
 
 
+def assignments(args: argparse.Namespace) -> None:
+    for path in write_assignments(args.lessons):
+        print(f"Wrote {path}")
+
+
+def grade(args: argparse.Namespace) -> None:
+    if args.timeout < 1:
+        raise LKTError(f"--timeout must be at least 1 second, not {args.timeout}.")
+    out = args.out or args.folder / "scores.csv"
+    grading.grade_folder(args.folder, out, args.timeout)
+    print(f"Wrote {out}")
+
+
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m lkt_helpers.course", description=__doc__)
     commands = parser.add_subparsers(required=True)
@@ -27,7 +41,18 @@ def main(argv: list[str] | None = None) -> None:
     command.add_argument("notebooks", type=Path, nargs="+")
     command.set_defaults(action=run)
 
-    args = parser.parse_args(argv)
+    command = commands.add_parser("assignments", help="make the students' copies of the lessons")
+    command.add_argument("--lessons", type=Path, default="notebooks", help="default: notebooks")
+    command.set_defaults(action=assignments)
+
+    about = "score submitted notebooks; this RUNS the students' code"
+    command = commands.add_parser("grade", help=about, description=about)
+    command.add_argument("folder", type=Path)
+    command.add_argument("--out", type=Path, help="default: scores.csv in the folder")
+    command.add_argument("--timeout", type=int, default=grading.SECONDS, help="seconds for a cell")
+    command.set_defaults(action=grade)
+
+    args = parser.parse_args(argv or sys.argv[1:] or ["--help"])
     try:
         args.action(args)
     except (LKTError, OSError, CellExecutionError) as error:

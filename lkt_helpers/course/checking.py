@@ -19,6 +19,9 @@ class Verdict(NamedTuple):
     message: str
 
 
+CORRECT = Verdict(True, "correct.")
+
+
 class WrongAnswer(Exception):
     """What `expect` raises."""
 
@@ -57,9 +60,9 @@ def judge(name: str, answer: Answer) -> Verdict:
         all_checks()[name](answer)
     except WrongAnswer as wrong:
         return Verdict(False, f"not right yet. {wrong}")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Verdict(False, _describe(error, answer))
-    return Verdict(True, "correct.")
+    return CORRECT
 
 
 def _describe(error: BaseException, answer: Answer) -> str:

@@ -32,7 +32,7 @@ def find_lessons(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Notebook:
-    return nbformat.read(path, as_version=4)
+    return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
 
 
 def write(notebook: Notebook, path: Path) -> None:

@@ -1,6 +1,7 @@
 """Each exercise's check passes its solution, and fails a blank and a plausible wrong answer."""
 
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 import lkt_helpers as lkt
 from lkt_helpers.course import lessons
 from lkt_helpers.course.checking import all_checks, judge
+from lkt_helpers.features.table import FEATURES
 
 HERE = Path(__file__).parent
 LESSONS = {p.name[:2]: lessons.read(p) for p in lessons.find_lessons(HERE.parents[1] / "notebooks")}
@@ -18,6 +20,13 @@ EXERCISES = [
     for name, source in lessons.exercises(notebook).items()
 ]
 each_exercise = pytest.mark.parametrize(("number", "name", "source"), EXERCISES)
+
+
+@pytest.fixture(autouse=True)
+def forget_new_features():
+    """An exercise may define a feature, which other tests must not meet."""
+    with mock.patch.dict(FEATURES):
+        yield
 
 
 def verdict(name, source):

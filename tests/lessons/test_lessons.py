@@ -22,6 +22,9 @@ def test_runs_and_its_claims_hold(path, cloze, forget_se):
     lessons.execute(notebook, path.parent)
     assert lessons.warnings_in(notebook) == []
     assert "Cannot draw" not in json.dumps(notebook.metadata)
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and re.search(r"^lkt\.plots\.", cell.source, re.M):
+            assert any("image/png" in o.get("data", {}) for o in cell.outputs), cell.source
     printed = "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
     for name in lessons.exercises(notebook):
         assert f"{name}: correct." in printed

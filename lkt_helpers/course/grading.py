@@ -1,0 +1,125 @@
+"""Score submitted notebooks. This runs the students' code, with the rights of whoever grades."""
+
+# mypy: allow-untyped-calls
+
+import contextlib
+import re
+import tempfile
+import textwrap
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import nbclient
+import nbformat
+import pandas as pd
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+from lkt_helpers.course import lessons
+from lkt_helpers.course.checking import CORRECT, all_checks
+from lkt_helpers.errors import LKTError
+
+SECONDS = 120  # for one cell
+KERNELS = 5  # for one submission
+VERDICT = "text/x-verdict"  # a kind of output that nothing printed can be mistaken for
+PRELUDE = """
+import numpy as np, pandas as pd, lkt_helpers as lkt
+from sys import exit, exit as quit  # IPython's own would stop the kernel during a later cell
+"""
+CHECK = """
+from IPython.display import display as _display
+from lkt_helpers.course.checking import judge as _judge
+_display({{"{kind}": _judge("{name}", {name}).message}}, raw=True)
+"""
+
+
+def grade_folder(folder: Path, out: Path, seconds: int = SECONDS) -> None:
+    """Grade every notebook in a folder and below it. The table is saved after each one."""
+    found = (path.relative_to(folder) for path in sorted(folder.rglob("*.ipynb")))
+    names = [name for name in found if not any(part.startswith(".") for part in name.parts)]
+    if not names:
+        raise LKTError(f"There are no .ipynb files in {folder}. Unzip the submissions there.")
+    if out.exists():
+        raise LKTError(f"{out} exists already. Move it, or name another file with --out.")
+    rows = []
+    for name in names:
+        rows.append({"submission": name.as_posix(), **grade(folder / name, seconds)})
+        table = pd.DataFrame(rows).convert_dtypes()
+        table["notes"] = table.pop("notes")
+        for column in ("submission", "notes"):  # a spreadsheet must not take text for a formula
+            table[column] = table[column].str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
+        table.to_csv(out, index=False, encoding="utf-8-sig", errors="replace")
+        print(f"{len(rows)} of {len(names)}: {ascii(name.as_posix())} scored {rows[-1]['score']}")
+
+
+def grade(path: Path, seconds: int = SECONDS) -> dict[str, Any]:
+    """One submission's ``score``, ``out_of``, ``notes``, and 1 or 0 for each exercise."""
+    try:
+        cells = [cell for cell in lessons.read(path).cells if cell.cell_type == "code"]
+        code = {f"code cell {i}": str(cell.source) for i, cell in enumerate(cells, 1)}
+    except Exception as error:  # nbformat raises many kinds on a file that is something else
+        return {"score": 0, "out_of": None, "notes": f"not a readable notebook: {_short(error)}"}
+    exercises = _exercises_for("\n".join(code.values()))
+    if not exercises:
+        return {"score": 0, "out_of": None, "notes": "holds no exercise of any lesson"}
+    code = {k: v for k, v in code.items() if not re.fullmatch(r"lkt\.course\.check\(\w+\)\s*", v)}
+    outcomes = _run(
+        code | {name: CHECK.format(name=name, kind=VERDICT) for name in exercises}, seconds
+    )
+    verdicts = {
+        name: outcomes.pop(name, "not reached: too many cells hung or died") for name in exercises
+    }
+    marks = {name: int(verdict == CORRECT.message) for name, verdict in verdicts.items()}
+    notes = [f"{name}: {_short(verdicts[name])}" for name in exercises if not marks[name]]
+    notes += [f"{cell}: {_short(problem)}" for cell, problem in outcomes.items() if problem][
+        :KERNELS
+    ]
+    return {"score": sum(marks.values()), "out_of": len(marks), **marks, "notes": " | ".join(notes)}
+
+
+def _exercises_for(code: str) -> list[str]:
+    """All the exercises of each lesson from which the code defines one."""
+    lesson = {name: check.__module__ for name, check in all_checks().items()}
+    begun = {lesson.get(name) for name in re.findall(r"^def (\w+)", code, re.M)}
+    return [name for name in lesson if lesson[name] in begun]
+
+
+def _run(steps: dict[str, str], seconds: int) -> dict[str, str]:
+    """What came of each step. One that hangs or dies is dropped, and the rest are run afresh."""
+    fatal: dict[str, str] = {}
+    for _ in range(KERNELS):
+        outcomes, name = {}, "starting"
+        try:
+            with _kernel(seconds) as execute:
+                for name in [name for name in steps if name not in fatal]:
+                    outcomes[name] = execute(steps[name])
+            return fatal | outcomes
+        except CellTimeoutError:
+            fatal[name] = f"did not finish in {seconds} s"
+        except DeadKernelError:
+            fatal[name] = "killed the kernel"
+    return fatal | outcomes
+
+
+@contextlib.contextmanager
+def _kernel(seconds: int) -> Iterator[Callable[[str], str]]:
+    """A new kernel in an empty folder, as a function that gives a cell's error or verdict."""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()])
+
+    def execute(source: str) -> str:
+        outputs = client.execute_cell(nbformat.v4.new_code_cell(source), 0).get("outputs", [])
+        for output in outputs:
+            if output.output_type == "error":
+                return f"{output.ename}: {output.evalue}"
+        return "".join(output.get("data", {}).get(VERDICT, "") for output in outputs)
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        client = nbclient.NotebookClient(notebook, allow_errors=True, shutdown_kernel="immediate")
+        with client.setup_kernel(cwd=folder):
+            execute(PRELUDE)
+            client.timeout = seconds
+            yield execute
+
+
+def _short(text: object) -> str:
+    return textwrap.shorten(str(text), 200, placeholder=" ...")
