@@ -24,6 +24,7 @@ from lkt_helpers.features.custom import feature
 from lkt_helpers.features.table import feature_table
 from lkt_helpers.logs.datasets import available, load
 from lkt_helpers.logs.read import read_log
+from lkt_helpers.logs.report import read_report
 from lkt_helpers.logs.simulate import simulate
 from lkt_helpers.models.bkt import BKT
 from lkt_helpers.models.catalogue import MODELS
@@ -72,6 +73,7 @@ __all__ = [
     "out_of_fold",
     "paired_difference",
     "read_log",
+    "read_report",
     "recommended",
     "score",
     "simulate",

@@ -2,7 +2,7 @@
 
 import contextvars
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
@@ -19,14 +19,21 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     return limit
 
 
-def progress(items: Iterable[Any], label: str | None, total: int | None = None) -> Iterable[Any]:
-    """Show a progress bar once the work has taken a second."""
+def progress(items: Iterable[Any], label: str | None, total: int | None = None) -> Iterator[Any]:
+    """Show a progress bar once the work has taken a second, and remove it however that ends."""
     if label is None or inside_a_job.get():
-        return items
+        yield from items
+        return
     from tqdm.auto import tqdm
 
-    bar: Iterable[Any] = tqdm(items, desc=label, total=total, delay=1, leave=False)
-    return bar
+    total = len(items) if isinstance(items, Sized) else total
+    with tqdm(desc=label, total=total, delay=1, leave=False) as bar:
+        try:
+            for item in items:
+                yield item
+                bar.update()
+        finally:
+            bar.total = None  # Jupyter would keep an unfinished bar on show
 
 
 class Workers:

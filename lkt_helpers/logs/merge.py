@@ -35,6 +35,8 @@ def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
         (values[twin[found]] != values[len(past) + found]).any()
         for values in (what[name].to_numpy() for name in what)
     )
+    if timed and not clash:
+        clash = _repeats_the_end(what, order, len(past))
     if clash:
         twin = _twins(what, len(past)) if timed else np.full(n_new, -1)
     if (twin >= 0).sum() == len(past) and not clash:
@@ -61,6 +63,17 @@ def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
     rank = np.empty(len(order), np.int64)
     rank[position] = np.arange(len(position))
     return merged, rank[len(past) :]
+
+
+def _repeats_the_end(what: pd.DataFrame, order: np.ndarray, n_past: int) -> bool:
+    """Whether the new rows have numbers of their own, and yet begin with rows of the past."""
+    time = what["time"].to_numpy()
+    overlap = time[n_past:] <= time[n_past - 1]
+    if len(np.unique(time[n_past:][overlap])) < 2:  # repeats at one instant may well be real
+        return False
+    old, new = order[:n_past], order[n_past:]
+    apart = new.min() > old.max() or new.max() < old.min()
+    return bool(apart and (_twins(what, n_past)[overlap] >= 0).all())
 
 
 def _cell_codes(past: Timeline, new: Timeline, name: str) -> Ints:

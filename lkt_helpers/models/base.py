@@ -41,10 +41,10 @@ class Model(ABC):
                 "There are no rows with an outcome to learn from. Check your filter, or use "
                 "lkt.Online(), which needs none."
             )
-        if self.needs_rows and timeline.y.min() == timeline.y.max():
+        if len(timeline) and timeline.y.min() == timeline.y.max():
             warn(
                 f"'correct' is {timeline.y[0]:.0f} in all {len(timeline):,} training rows, so the "
-                "fit can only predict that outcome, and its AUC is missing. Use more rows."
+                "fit expects only that outcome, and its AUC is missing. Use more rows."
             )
         with one_blas_thread():
             return self._fit(timeline)
@@ -60,7 +60,16 @@ class Fit(ABC):
     title: str
     n_params: int
     learns_as_it_goes = False  # it goes on learning from test rows, each after predicting it
-    saved: tuple[str, ...] = ("model", "n", "n_params", "scores", "clock", "end", "population")
+    saved: tuple[str, ...] = (
+        "model",
+        "n",
+        "n_params",
+        "scores",
+        "columns",
+        "clock",
+        "end",
+        "population",
+    )
     _training: Timeline | None = None  # a reloaded fit has none
 
     def __init__(self, model: Model, training: Timeline) -> None:
@@ -168,6 +177,10 @@ class Fit(ABC):
         """The states after the training rows that belong to no student."""
         states = self.final_states(self.training).items()
         return {key: state for key, state in states if key[1] is None}
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [str(name) for name in self.training.whole.columns]
 
     @cached_property
     def clock(self) -> str | None:

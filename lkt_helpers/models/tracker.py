@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.errors import LKTError
+from lkt_helpers.errors import LKTError, suggest
 from lkt_helpers.features.live import UNSEEN, Row
 from lkt_helpers.logs.levels import level_names
 from lkt_helpers.logs.timeline import States, Timeline
@@ -54,6 +54,7 @@ class Tracker:
 
     def _start(self) -> None:
         self._engine = engine_for(self.fit, self.states, timed=self.clock is not None)
+        self._known = {"kc", "item", "time", "duration", *self.fit.columns}
         self._asked: tuple[Any, Row] | None = None
 
     def _meet(self, history: Timeline) -> None:
@@ -169,6 +170,8 @@ class Tracker:
         for name, value in response.items():
             if name in components or name == "kc":
                 row[name] = level_names(value)
+            elif name not in self._known:
+                raise LKTError(f"The log has no column {name!r}. {suggest(name, self._known)}")
             elif value is not None:
                 row[name] = _seconds(value) if name == "time" else value
         for name in components:

@@ -51,8 +51,13 @@ def themed(draw: Function) -> Function:
 
     @functools.wraps(draw)
     def in_style(*args: Any, **kwargs: Any) -> Any:
-        with matplotlib.rc_context(THEME):
+        # Not rc_context: it would also undo what Jupyter's backend sets up on the first figure.
+        before = {key: matplotlib.rcParams[key] for key in THEME}
+        matplotlib.rcParams.update(THEME)
+        try:
             return draw(*args, **kwargs)
+        finally:
+            matplotlib.rcParams.update(before)
 
     return cast(Function, in_style)
 

@@ -1,0 +1,82 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lkt_helpers as lkt
+
+MODELS = {
+    "logistic": "logitdec(student) + logitdecevol(kc) + intercept@(item) + logsuc$(kc):item",
+    "bkt": lkt.BKT(guess=(0.1, 0.2)),
+    "elo": lkt.Elo(),
+    "online": lkt.Online(),
+    "stepwise": lkt.Stepwise(["kc"]),
+    "lasso": lkt.Lasso(["kc"], lambdas=[0.1, 0.01]),
+}
+LOG = lkt.simulate(30, 3).assign(student=lambda log: "pupil " + log["student"])
+LATER = lkt.simulate(5, 4, seed=1).assign(time=lambda log: log["time"] + pd.Timedelta(days=400))
+RELEASED = Path(__file__).parent / "saved"
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_reloaded_fit_predicts_as_the_original(name, tmp_path):
+    fit, path = lkt.fit(LOG, MODELS[name]), tmp_path / "fit.json"
+    fit.save(path)
+    loaded = lkt.load_fit(path)
+    assert "pupil" not in path.read_text(encoding="utf-8")
+    assert (loaded.model, loaded.bic, loaded.auc) == (fit.model, fit.bic, fit.auc)
+    assert repr(loaded).startswith(fit.title)
+    np.testing.assert_allclose(loaded.predict(LATER), fit.predict(LATER), atol=1e-12)
+    np.testing.assert_allclose(loaded.predict(LOG[900:], history=LOG), fit.predict(LOG[900:]))
+    first = LATER.iloc[0][["student", "kc", "item", "time"]]
+    assert loaded.tracker().predict(**first) == pytest.approx(fit.predict(LATER).iloc[0])
+    with pytest.raises(lkt.LKTError, match="inside this saved fit's training period"):
+        loaded.predict(LOG[900:])
+    loaded.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
+
+
+def test_without_times_it_says_that_it_cannot_tell(tmp_path):
+    log = LOG.drop(columns="time")
+    lkt.fit(log, lkt.MODELS["afm"]).save(tmp_path / "fit.json")
+    with pytest.warns(lkt.LKTWarning, match="cannot tell"):
+        lkt.load_fit(tmp_path / "fit.json").predict(log)
+
+
+def test_damaged_and_newer_files_get_a_clear_error(tmp_path):
+    path = tmp_path / "fit.json"
+    lkt.fit(LOG, "logsuc(kc)").save(path)
+    text = path.read_text(encoding="utf-8")
+    for content, message in [
+        (text[:200], "damaged"),
+        (text.replace("logsuc", "logfail"), "checksum"),
+        ("[]", "not a saved fit"),
+        (json.dumps(json.loads(text) | {"version": 99}), "Upgrade"),
+    ]:
+        path.write_text(content, encoding="utf-8")
+        with pytest.raises(lkt.LKTError, match=message):
+            lkt.load_fit(path)
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+    def disk_full(path, text, encoding):
+        path.write_bytes(b"{")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "fit.json").write_bytes(b"old")
+    monkeypatch.setattr(Path, "write_text", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        lkt.fit(LOG, "logsuc(kc)").save(tmp_path / "fit.json")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_files_of_format_1_open_whole(name):
+    """Never regenerate these files: users have ones like them."""
+    rows = pd.read_csv(RELEASED / "expected_1.csv", parse_dates=["time"])
+    np.testing.assert_allclose(lkt.load_fit(RELEASED / f"{name}_1.json").predict(rows), rows[name])
+    response = rows.iloc[0][["student", "kc", "item", "time"]]
+    tracker = lkt.load_tracker(RELEASED / f"{name}_tracker_1.json")
+    assert tracker.predict(**response) == pytest.approx(rows[name][0])
