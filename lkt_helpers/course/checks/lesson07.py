@@ -1,0 +1,25 @@
+"""Checks for the lesson on the LASSO."""
+
+import numpy as np
+
+from lkt_helpers.course.checking import Answer, checks, expect
+
+
+@checks("soft_threshold")
+def _(answer: Answer) -> None:
+    result = np.asarray(answer(np.array([0.2, -0.4, 0.0, 2.0, -1.5]), 0.5))
+    expect(result.shape == (5,), "Return one value for each coefficient.")
+    expect(np.allclose(result[:3], 0), "A coefficient within lambda of zero should become zero.")
+    expect(np.isclose(result[3], 1.5), "A coefficient that survives must still shrink by lambda.")
+    expect(np.isclose(result[4], -1), "A negative coefficient moves up, and keeps its sign.")
+    expect(np.allclose(answer(np.array([3.0]), 2), 1), "Use the lambda that is passed in.")
+
+
+@checks("find_elbow")
+def _(answer: Answer) -> None:
+    size = np.array([0, 10, 30, 60, 200])
+    found = answer(size, np.array([0.5, 0.7, 0.8, 0.82, 0.85]))
+    expect(found in size, "Return the size at the elbow, not its position or its AUC.")
+    expect(found == 30, "Scale both arrays to run from 0 to 1, and then compare them.")
+    found = answer(size + 500, np.array([0.7, 0.71, 0.72, 0.79, 0.8]))
+    expect(found == 560, "Neither array need start at zero: take off its first value.")
