@@ -47,7 +47,7 @@ def bootstrap(fit: Any, resamples: int = 200, level: float = 0.95, seed: int = 0
     """
     if not isinstance(fit, LogisticFit | BKTFit):
         raise LKTError(
-            f"bootstrap takes the fit of a formula, a stepwise search or BKT, not a "
+            "bootstrap takes the fit of a formula, a stepwise search or BKT, and was given "
             f"{type(fit).__name__}. To compare any two models' predictions, use paired_difference."
         )
     tail(level)

@@ -92,7 +92,7 @@ def _curves(ax: Axes, curve: pd.DataFrame, x: str) -> pd.Series | None:
     for (level, points), colour in zip(groups, [INK] if single else PALETTE):
         seen = points.drop_duplicates(x)
         ax.fill_between(seen[x], seen["low"], seen["high"], color=colour, alpha=0.13, linewidth=0)
-        name = "Observed" if single else plain(level, 40)
+        name = "Observed" if single else plain(level, 28)
         ax.plot(seen[x], seen["observed"], "o-", color=colour, markersize=4, label=name)
         for i, (model, own) in enumerate(models.items()):
             line = points[points["model"] == model]
@@ -103,7 +103,7 @@ def _curves(ax: Axes, curve: pd.DataFrame, x: str) -> pd.Series | None:
     ax.set(ylim=(0, 1.03), ylabel="Correct answers")
     ax.set_yticks(list(SHARES.values()), list(SHARES))
     if not single:
-        ax.legend(title=plain(by), fontsize=9)
+        ax.legend(title=plain(by), fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
     elif models:  # anywhere but the foot of the figure, where the students go
         ax.legend(fontsize=9, ncols=min(1 + len(models) // 2, 3), bbox_to_anchor=(0, 0.2, 1, 0.8))
     return seen.set_index(x)["students"] if single else None

@@ -64,7 +64,8 @@ def waterfall(explanation: pd.DataFrame, ax: Axes | None = None) -> Axes:
         color=[*(BLUE if part >= 0 else RED for part in parts), "0.45"],
     )
     ax.vlines(ends, rows - 0.3, rows + 1.3, color="0.45", linewidth=0.8)
-    ax.bar_label(bars, [f"{x:+.2f}" for x in [*parts, logit]], padding=4, fontsize=9)
+    blank = {"color": "white", "pad": 1}  # keeps the zero line from running through a number
+    ax.bar_label(bars, [f"{x:+.2f}" for x in [*parts, logit]], padding=4, fontsize=9, bbox=blank)
     ax.set_yticks([*rows, len(parts)], [*parts.index, "Total"])
     low, high = min(0, *ends), max(0, *ends)
     margin = 0.17 * max(high - low, 1)

@@ -43,11 +43,7 @@ def model_builder(log: pd.DataFrame) -> Explorer:
     timeline = Timeline.of(log).answered()
     lines = tries(timeline).drop(columns="level")
     boxes = {
-        term: ipywidgets.Checkbox(
-            description=term.replace("$", "\uff04"),  # a wide dollar sign starts no mathematics
-            indent=False,
-            layout={"width": "160px"},
-        )
+        term: ipywidgets.Checkbox(description=term, indent=False, layout={"width": "160px"})
         for term, column in TERMS.items()
         if timeline.has(column)
     }
@@ -65,7 +61,8 @@ def model_builder(log: pd.DataFrame) -> Explorer:
         plots.learning_curve(curve, figure.add_subplot())
         tried.pop(formula, None)
         tried[formula] = (
-            f"AUC {fit.auc:.3f}, BIC {fit.bic:,.0f}, parameters {fit.n_params:,}: {formula}"
+            f"AUC {fit.auc:.3f}, BIC {fit.bic:,.0f}, parameters {fit.n_params:,}: "
+            + (formula if terms else "no terms")
             + f" (this is {name})" * (name in CLASSICS)
         )
         return "\n".join(["Training scores, newest first:", *list(tried.values())[:-7:-1]])
@@ -114,7 +111,7 @@ def split_explorer(log: pd.DataFrame, models: Any = None, folds: int = 5) -> Exp
         right.set_yticks(range(len(scores)), [plain(name, 10) for name in scores])
         right.set(xlim=(every.min() - 0.06, every.max() + 0.06), ylim=(len(scores) - 0.5, -0.5))
         right.set(xlabel=METRIC_LABELS[metric])
-        new = ", ".join(f"{name} {row['new_level_rows']:,}" for name, row in scores.items())
+        new = ", ".join(f"{row['new_level_rows']:,} for {name}" for name, row in scores.items())
         return (
             f"{len(split.train):,} training rows and {len(split.test):,} test rows.\n"
             f"Test rows with a student, KC or other level that the model has not met: {new}."

@@ -41,7 +41,7 @@ def test_every_control_changes_the_split_shown(log):
         assert bytes(widget.image.value) != before
         assert "Cannot draw" not in widget.caption.value
     assert "720 training rows and 180 test rows" in widget.caption.value
-    assert "AFM 180, PFA 0" in widget.caption.value
+    assert "180 for AFM, 0 for PFA" in widget.caption.value
 
 
 def test_only_splits_that_the_log_allows_are_offered():
