@@ -1,0 +1,35 @@
+# ruff: noqa: F821
+assert (1 / (1 + np.exp(-logits.loc[4]))).round(2).tolist() == [0.38, 0.73, 0.55]
+assert round(pfa_chance([0, 0, 1], -1, 0.8, 0.2), 2) == 0.55
+assert (round(steps["chance"].iloc[0], 2), round(steps["mastery"].iloc[1], 2)) == (0.41, 0.29)
+
+assert np.allclose(slopes.mean(), [0.85, 0.18], atol=0.006)
+odd = degenerate_kcs(slopes)
+assert len(odd) == 3 and all("normal distribution has __________ percent" in kc for kc in odd)
+assert lkt.diagnose(log).set_index("kc").loc[odd, "first_error"].between(0.75, 0.85).all()
+assert fits["BKT"].at_bound["guess"].sum() == 12
+
+assert table["auc"].nlargest(2).index.tolist() == ["BestLR", "AFM"]
+assert table["rmse"].nsmallest(2).index.tolist() == ["BestLR", "AFM"]
+assert {*table["auc"].nsmallest(2).index} == {*table["bic"].nlargest(2).index} == {"IRT", "Elo"}
+assert table["bic"].idxmin() == "BKT"
+
+means = curve.pivot(index="opportunity", columns="model", values="predicted")
+miss = means.sub(curve.groupby("opportunity")["observed"].first(), axis=0)
+assert np.ptp(means["IRT"]) < 0.03
+assert miss.loc[2, "AFM"] < -0.05 and miss.loc[11, "AFM"] > 0.1
+assert miss.loc[:3].abs().mean().nsmallest(3).index.tolist() == ["BKT", "BestLR", "AFM"]
+assert (miss.loc[9, ["AFM", "BestLR", "BKT"]] > 0.05).all()
+assert (with_counts(log).query("tries == 8")["unit"] == "Posttest").all()
+
+bic, size = (built.set_index("model")[column] for column in ("bic", "n_params"))
+assert bic["PFA with logs"] < bic["PFA"] and bic["and recency"] < table["bic"].min()
+gains = bic["PFA with logs"] - bic[["and recency", "or students"]]
+assert gains.round(-2).tolist() == [3900, 1000]
+assert size["or students"] - size["PFA with logs"] == 477
+
+two = pd.DataFrame({"student": np.repeat(["rises", "falls"], 7), "kc": log["kc"].iloc[0]})
+two = two.assign(item=two["kc"], correct=[0, 0, 0, 1, 1, 1, None, 1, 1, 1, 0, 0, 0, None])
+for name, one_fit in fits.items():
+    rises, falls = (one_fit.predict(s, history=None).iloc[-1] for s in (two[:7], two[7:]))
+    assert rises > falls + 0.01 if name in ("BKT", "Elo") else np.isclose(rises, falls), name
