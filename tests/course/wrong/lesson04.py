@@ -1,0 +1,17 @@
+import numpy as np
+
+import lkt_helpers as lkt
+
+
+def rmse_by_hand(correct, p):
+    return np.mean(np.sqrt((correct - p) ** 2))
+
+
+def split_by_student(log, share, seed):
+    test = log.sample(frac=share, random_state=seed)
+    return log.drop(test.index), test
+
+
+def rank_classics(log, by):
+    three = {"BKT": lkt.BKT(), "AFM": lkt.MODELS["afm"], "PFA": lkt.MODELS["pfa"]}
+    return lkt.cross_validate(log, three).groupby("model")["rmse"].mean().sort_values()
