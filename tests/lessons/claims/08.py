@@ -1,0 +1,44 @@
+# ruff: noqa: F821
+assert by_hand["contribution"].round().tolist()[-2:] == [1, 2]
+assert round(why.probability, 2) == 0.7
+parts = why["contribution"]
+assert parts["logitdec(student, 0.98)"] < 0 < parts[["logsuc(kc)", "recency(kc)"]].min()
+assert after_wait[["as it was", "+1 day", "+1 week"]].round(2).tolist() == [0.70, 0.49, 0.48]
+assert by_delay.query("delay == 'over 4 weeks'")["n"].max() < 10
+
+assert round(summary.loc["logsuc(kc)", "odds_ratio"], 2) == 2.45
+assert round(2 ** fit.coef["logsuc(kc)"], 1) == 1.9
+assert [round(chance_after(p, 1.9), 2) for p in (0.5, 0.95)] == [0.66, 0.97]
+ratio = (resampled["se"] / summary["se"]).dropna()
+assert 2.5 < ratio.pop("recency(kc)") < 3.5 and ratio.between(0.8, 1.2).all()
+assert ((failures["low"] < 0) & (failures["high"] > 0)).sum() >= 4
+assert failures["high"].min() < failures["low"].max()
+
+error = bins.groupby("model")["calibration_error"].first()
+assert error["Model 6"] < 0.01 and round(error["PFA"], 2) == 0.03
+assert bins.query("model == 'PFA' and bin == 10").eval("predicted > high").all()
+miss = by_delay.set_index(["model", "delay"]).eval("predicted - observed")
+assert miss["PFA", "under 15 s"] < -0.1 and miss["PFA", "2 to 7 days"] > 0.1
+shown = by_delay.query("model == 'Model 6' and students >= 10")
+assert (shown["predicted"] - shown["observed"]).abs().max() < 0.055
+
+assert (diagnosis["category"] == "good").sum() == 69
+words = flagged.set_index("word")
+assert words.loc["sample mean|mean", "category"] == "low and flat"
+assert (words.loc[["density", "variability"], "last_error"] > 0.5).all()
+assert diagnosis.loc[picks, "category"].tolist() == ["low and flat", "still high", "good"]
+
+behind = auc["Searched"] - auc
+assert np.allclose(behind[["Model 6", "PFA"]], [0.009, 0.058], atol=0.0007)
+assert (1 - changed[0.95][["Model 6", "PFA"]]).round(2).tolist() == [0.96, 0.91]
+assert round(disputed, 2) == 0.33
+assert passed.mean()[["Model 6", "Searched"]].round(1).tolist() == [0.1, 0.1]
+assert round(then_right["Model 6"], 2) == round(then_right["Searched"], 2) == 0.97
+assert passed.mean().idxmin() == "PFA" and then_right["PFA"] < 0.95
+assert 1 - then_right["PFA"] > 2 * (1 - then_right["Searched"])
+
+same, says = review.T.to_numpy()
+assert 0.45 < same[1] < 0.55 < same[0] and np.ptp(says) < 0.04
+
+assert illusion.loc["logsuc(kc)", "low"] > 0.2 and illusion.loc["logfail(kc)", "high"] < -0.2
+assert abs(worth.iloc[0]) < 0.05 < 0.3 < worth.iloc[1] < 1 < worth.iloc[2]
