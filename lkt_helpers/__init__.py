@@ -81,7 +81,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Figures, widgets and exercise checks are imported on first use: seaborn is slow to load."""
-    if name in ("plots", "widgets", "course"):
+    """Figures, reports, widgets and checks are imported on first use: seaborn is slow to load."""
+    if name in ("plots", "reports", "widgets", "course"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

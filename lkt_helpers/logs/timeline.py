@@ -197,10 +197,12 @@ def as_numbers(column: pd.Series) -> Floats:
 def seconds(time: pd.Series) -> Floats:
     if types.is_object_dtype(time):
         time = time.infer_objects()
-    if types.is_datetime64_any_dtype(time):
-        time = time - pd.Timestamp(0, tz=time.dt.tz).as_unit("s")
-    if time.dtype.kind == "m":
-        time = time.dt.total_seconds()
+    if isinstance(time.dtype, pd.DatetimeTZDtype):
+        time = time.dt.tz_convert(None)
+    if time.dtype.kind in "mM":
+        values = time.to_numpy()
+        since = values - np.datetime64(0, "s") if values.dtype.kind == "M" else values
+        time = pd.Series(since / np.timedelta64(1, "s"), name=time.name, copy=False)
     return _finite(time)
 
 

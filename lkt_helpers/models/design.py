@@ -8,6 +8,7 @@ import numpy as np
 from lkt_helpers.arrays import Floats, Ints, compiled, step
 from lkt_helpers.features.columns import Columns
 
+PIECE = 8_192  # rows that fit in the processor's cache
 Block = tuple[Ints, Ints, Floats]  # a Levels' starts and codes, and the term's values
 
 
@@ -65,16 +66,18 @@ class Design:
             _total_block(starts, codes, values * values, weight[None], squares[place])
         return squares[:, 0]
 
-    def gram(self, weight: Floats, rows: int, columns: int) -> Floats:
-        """The top left corner of X' W X. Its edges must fall between terms."""
-        gram = np.zeros((rows, columns))
-        weighted = self.dense * weight
+    def gram(self, weight: Floats, columns: int) -> Floats:
+        """The first columns of X' W X. They must end between two terms."""
+        gram = np.zeros((self.width, columns))
         k = len(self.dense)
-        gram[:k, :k] = self.dense @ weighted.T
+        for start in range(0, self.n, PIECE):
+            piece = self.dense[:, start : start + PIECE]
+            gram[:k, :k] += piece @ (piece * weight[start : start + PIECE]).T
         for place, block in self.blocks:
-            if place.stop > rows:
-                break
-            _total_block(*block, weighted, gram[place])
+            starts, codes, values = block
+            weighted = np.repeat(weight, np.diff(starts)) if starts.size else weight
+            weighted = weighted * values if values.size else weighted
+            _total_block(starts, codes, weighted, self.dense, gram[place])
             for other_place, other in self.blocks:
                 if other_place.stop <= min(place.stop, columns):
                     cross_blocks(*block, *other, weight, other_place.start, gram[place])
@@ -96,26 +99,36 @@ class Design:
         return sparse.hstack(parts, format="csr")
 
 
+# A block is its rows' ``starts``, and its entries' ``codes`` and ``values``. No starts means one
+# entry per row, and no values means ones. Unsigned indexes spare numba a check for negatives.
+
+
 @step
-def _entries(starts: Ints, row: int) -> tuple[int, int]:
-    return (starts[row], starts[row + 1]) if starts.size else (row, row + 1)
+def _span(starts: Ints, row: int) -> tuple[Any, Any]:
+    first, end = (starts[row], starts[row + 1]) if starts.size else (row, row + 1)
+    return np.uint64(first), np.uint64(end)
+
+
+@step
+def _entry(codes: Ints, values: Floats, e: int) -> tuple[Any, Any]:
+    return np.uint32(codes[e]), values[e] if values.size else 1.0
 
 
 @compiled
 def _add_block(starts: Ints, codes: Ints, values: Floats, coef: Floats, logit: Floats) -> None:
     for i in range(len(logit)):
-        first, end = _entries(starts, i)
-        for e in range(first, end):
-            logit[i] += coef[codes[e]] * (values[e] if values.size else 1.0)
+        for e in range(*_span(starts, i)):
+            code, value = _entry(codes, values, e)
+            logit[i] += coef[code] * value
 
 
 @compiled
 def _total_block(starts: Ints, codes: Ints, values: Floats, weights: Floats, out: Floats) -> None:
     for j in range(len(weights)):
         for i in range(weights.shape[1]):
-            first, end = _entries(starts, i)
-            for e in range(first, end):
-                out[codes[e], j] += weights[j, i] * (values[e] if values.size else 1.0)
+            for e in range(*_span(starts, i)):
+                code, value = _entry(codes, values, e)
+                out[code, j] += weights[j, i] * value
 
 
 @compiled
@@ -124,11 +137,10 @@ def cross_blocks(
     other_starts: Ints, other_codes: Ints, other_values: Floats,
     weight: Floats, offset: int, out: Floats,
 ) -> None:  # fmt: skip
+    """Add the first block's X' W times the other's X to ``out``, from column ``offset`` on."""
     for i in range(len(weight)):
-        first, end = _entries(starts, i)
-        other_first, other_end = _entries(other_starts, i)
-        for e in range(first, end):
-            value = weight[i] * (values[e] if values.size else 1.0)
-            for f in range(other_first, other_end):
-                other = other_values[f] if other_values.size else 1.0
-                out[codes[e], offset + other_codes[f]] += value * other
+        for e in range(*_span(starts, i)):
+            code, value = _entry(codes, values, e)
+            for f in range(*_span(other_starts, i)):
+                other_code, other = _entry(other_codes, other_values, f)
+                out[code, np.uint32(offset + other_code)] += weight[i] * value * other

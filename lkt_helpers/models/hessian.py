@@ -40,13 +40,16 @@ class DirectHessian:
 
     def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
         k = self.k = design.width - design.n_diagonal
-        gram = design.gram(weight, design.width, k)
+        gram = design.gram(weight, k)
         self.diagonal = design.squares(weight, design.blocks[-1:] if design.n_diagonal else [])
         self.diagonal[:k] = gram.diagonal()
         self.diagonal = _padded(self.diagonal, ridge)
         np.fill_diagonal(gram[:k], self.diagonal[:k])
-        self.ratio = gram[k:] / self.diagonal[k:, None]
-        self.factor = _cholesky(gram[:k] - gram[k:].T @ self.ratio)
+        root = np.sqrt(self.diagonal[k:, None])
+        self.ratio = gram[k:]
+        self.ratio /= root
+        self.factor = _cholesky(gram[:k] - self.ratio.T @ self.ratio)
+        self.ratio /= root
 
     def solve(self, right: Floats, accuracy: float = 0.0) -> Floats:
         """H^-1 right, for ``right`` with one column per system."""
@@ -63,19 +66,32 @@ class DirectHessian:
 class IterativeHessian:
     """Conjugate gradients, for tens of thousands of levels.
 
-    The preconditioner is exact for the shared columns and small blocks, and diagonal elsewhere.
+    The preconditioner solves exactly for one large term at a time, together with the small
+    ones. That catches what would stall it: a KC's intercept repeating the sum of its items'.
     """
 
     def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
         self.design, self.weight, self.ridge = design, weight, ridge
-        edges = [len(design.dense), *(p.stop for p, _ in design.blocks if p.stop <= MOST_DENSE)]
-        k = self.k = max(edges)
-        gram = design.gram(weight, k, k)
-        self.diagonal = design.squares(weight, [b for b in design.blocks if b[0].stop > k])
-        self.diagonal[:k] = gram.diagonal()
-        self.diagonal = _padded(self.diagonal, ridge)
-        np.fill_diagonal(gram, self.diagonal[:k])
-        self.factor = _cholesky(gram)
+        terms, widths = design.terms, [term.width for term in design.terms]
+        by_width = np.argsort(widths, kind="stable")
+        fits = np.cumsum(np.sort(widths)) <= MOST_DENSE
+        small, shared = by_width[fits].tolist(), [i for i in by_width[fits] if widths[i] == 1]
+        self.alone = np.zeros(design.width)  # 1 / diagonal, for terms that get no exact solve
+        groups = []
+        for i in by_width[~fits]:
+            levels, place = terms[i].levels, design.places[i]
+            if levels is None or levels.one_per_row:
+                affordable = widths[i] * sum(widths[j] for j in small) <= 4 * design.n
+                groups.append([*(small if affordable else shared), i])
+            else:
+                self.alone[place] = 1 / _padded(design.squares(weight, design.blocks), ridge)[place]
+        if not any(group[:-1] == small for group in groups):
+            groups.append(small)
+        self.exact = []
+        for group in groups:
+            part = Design([terms[i] for i in group], design.n)
+            at = part.join([np.arange(design.width)[design.places[i]] for i in group]).astype(int)
+            self.exact.append((at, DirectHessian(part, weight, ridge[at])))
 
     def _times(self, vector: Floats) -> Floats:
         logit = self.design.times(vector)
@@ -83,8 +99,10 @@ class IterativeHessian:
         return self.design.totals(logit[None])[:, 0] + self.ridge * vector
 
     def _roughly_solve(self, vector: Floats) -> Floats:
-        k = self.k
-        return np.concatenate([_solve(self.factor, vector[:k]), vector[k:] / self.diagonal[k:]])
+        solved = vector * self.alone
+        for at, part in self.exact:
+            solved[at] += part.solve(vector[at, None])[:, 0]
+        return solved
 
     def solve(self, right: Floats, accuracy: float = 1e-4) -> Floats:
         from scipy.sparse.linalg import LinearOperator, cg
@@ -96,5 +114,8 @@ class IterativeHessian:
         return np.column_stack(solved)
 
     def inverse_diagonal(self) -> Floats:
-        """Approximate: it ignores how uncertain the other coefficients are."""
-        return 1 / self.diagonal
+        """Approximate: it ignores how uncertain the other large terms are."""
+        inverse = self.alone.copy()
+        for at, part in self.exact:
+            inverse[at] = np.maximum(inverse[at], part.inverse_diagonal())
+        return inverse

@@ -101,23 +101,23 @@ class Tracker:
         ends = interval_ends(*self._engine.out[0, 1:], level=level)  # type: ignore[misc]
         return float(ends["low"]), float(ends["high"])
 
-    def mastery(self, student: Any = None, **response: Any) -> Any:
+    def mastery(self, student: Any = None, kc: Any = None, **response: Any) -> Any:
         """A student's mastery of each KC; or with no student, a table of all of them.
 
         For BKT that is the probability that the KC is mastered. For the other models it is the
         probability of a correct answer at ``time=``, by default the latest time seen.
+        ``kc=`` limits it to one KC, or to a list of them.
         """
         if (latest := max(self.last.values(), default=-math.inf)) > -math.inf:
             response.setdefault("time", latest)
         students = list(self.last) if student is None else [student]
+        kcs = list(self.kcs if kc is None else kc if pd.api.types.is_list_like(kc) else [kc])
         self._asked = None
         values = [
-            [self._engine.mastery(self._row(name, {**response, "kc": kc}, True)) for kc in self.kcs]
+            [self._engine.mastery(self._row(name, response | {"kc": k}, lenient=True)) for k in kcs]
             for name in students
         ]
-        table = pd.DataFrame(
-            values, pd.Index(students, name="student"), pd.Index(self.kcs, name="kc")
-        )
+        table = pd.DataFrame(values, pd.Index(students, name="student"), pd.Index(kcs, name="kc"))
         return table if student is None else table.iloc[0].rename("mastery")
 
     def what_if(self, student: Any, *, correct: Any, **response: Any) -> Tracker:

@@ -61,7 +61,7 @@ def test_what_if_and_refused_updates_change_nothing(log):
         (response | {"correct": 1, "time": "1990-01-01"}, "only moves forward"),
         ({"kc": "a", "correct": 1}, "needs time="),
         ({"time": "2100-01-01", "correct": 1}, "needs kc="),
-        (response | {"correct": 1, "itme": "a"}, "Did you mean 'item'"),
+        (response | {"correct": 1, "items": "a"}, "Did you mean 'item'"),
     ]:
         with pytest.raises(lkt.LKTError, match=message):
             tracker.update(student, **bad)
@@ -77,6 +77,7 @@ def test_mastery_is_what_the_fit_says_of_a_next_row(log):
     np.testing.assert_allclose(bkt.tracker().mastery(student), bkt.mastery(rows))
     table = logistic.tracker().mastery(time=later)
     assert table.shape == (40, 3)
+    assert logistic.tracker().mastery(kc=log["kc"][0], time=later).equals(table[[log["kc"][0]]])
     np.testing.assert_allclose(table.loc[student], logistic.predict(rows))
 
 
