@@ -93,7 +93,7 @@ def lasso_explorer(fit: LassoFit) -> Explorer:
 
     def draw(figure: Figure, penalty: float) -> str:
         left, right = figure.subplots(1, 2)
-        figure.subplots_adjust(left=0.07, right=0.98, wspace=1.15)
+        figure.subplots_adjust(left=0.07, right=0.98, wspace=1.35)
         chosen = fit.select(penalty=penalty)
         row = fit.path.iloc[chosen.selected]
         plots.lasso_path(fit, "auc", left)
