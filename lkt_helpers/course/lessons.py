@@ -18,7 +18,7 @@ METADATA = {
     "language_info": {"name": "python"},
 }
 _ONE_TIME_NOTICE = re.compile(r"^(Compiling lkt_helpers|Converting the Cloze data).*\n?", re.M)
-_PROGRESS_BAR = re.compile(r"\d%\||it/s\]|s/it\]")
+_PROGRESS_BAR = re.compile(r"\[[\d:]{5}.*(it/s|s/it)\]$")
 _SOLUTION = re.compile(r"^( +)# BEGIN SOLUTION\n.*?# END SOLUTION$", re.M | re.S)
 
 
@@ -78,7 +78,8 @@ def _lasting(outputs: list[Any]) -> list[Any]:
     for output in outputs:
         if output.output_type != "stream":
             data = output.get("data", {})
-            if not (data.pop(WIDGET, None) and _PROGRESS_BAR.search(data["text/plain"])):
+            data.pop(WIDGET, None)
+            if not _PROGRESS_BAR.search(data.get("text/plain", "")):
                 kept.append(output)
         elif output.name == "stdout" and (text := _ONE_TIME_NOTICE.sub("", output.text)):
             if kept and kept[-1].output_type == "stream":
