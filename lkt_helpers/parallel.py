@@ -44,7 +44,9 @@ class Workers:
 
         backend, self.n_jobs = get_active_backend(prefer="threads")
         client = None if inside_a_job.get() else getattr(backend, "client", None)
-        self.data = data if client is None else client.scatter(data, broadcast=True, hash=False)
+        self.data = self.sent = data
+        if client is not None:
+            (self.sent,) = client.scatter([data], broadcast=True, hash=False)
 
     def map(
         self, job: Callable[[Any, Any], Result], items: Sequence[Any], label: str | None = None
@@ -53,9 +55,12 @@ class Workers:
 
         if inside_a_job.get():  # the outer jobs keep every core busy
             return [job(self.data, item) for item in items]
-        pool = joblib.Parallel(self.n_jobs or -1, prefer="threads", return_as="generator")
+        n_jobs = self.n_jobs or -1
+        pool = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
+        # With a single worker, joblib runs the jobs in this process.
+        data = self.data if joblib.effective_n_jobs(n_jobs) == 1 else self.sent
         with one_blas_thread():
-            results = pool(joblib.delayed(_run)(job, self.data, item) for item in items)
+            results = pool(joblib.delayed(_run)(job, data, item) for item in items)
             return list(progress(results, label, len(items)))
 
 

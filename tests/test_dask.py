@@ -32,3 +32,10 @@ def test_a_cluster_gives_the_local_results_and_is_sent_the_data_once(monkeypatch
     for theirs, ours in zip(remote, everything(log)):
         pd.testing.assert_frame_equal(theirs, ours, atol=1e-6, rtol=0)
     assert len(sent) == 4
+
+
+def test_a_cluster_of_one_worker():
+    log, settings = lkt.simulate(10), {"host": "127.0.0.1", "dashboard_address": None}
+    with Client(n_workers=1, threads_per_worker=1, **settings), joblib.parallel_config("dask"):
+        remote = lkt.cross_validate(log, "logsuc(kc)")
+    pd.testing.assert_frame_equal(remote, lkt.cross_validate(log, "logsuc(kc)"))

@@ -105,6 +105,12 @@ def test_3_a_renumbered_export_counts_shared_rows_once(start):
     np.testing.assert_allclose(fit.predict(renumbered), fit.predict(log)[300:])
 
 
+def test_3_a_fresh_table_of_questions_comes_next():
+    log = pd.DataFrame({"student": "a", "kc": "add", "correct": [0, 1, 0, 1]})
+    fit = lkt.fit(log, "lineafm(kc)")
+    assert fit.explain(pd.DataFrame({"student": ["a"], "kc": ["add"]}))["value"].tolist() == [1, 4]
+
+
 def test_3_a_fit_keeps_its_own_copy_of_the_rows():
     log = lkt.simulate(10)
     train = log[:400].copy()

@@ -40,12 +40,20 @@ class Feature:
     def options(self) -> dict[str, Any]:
         return self._defaults(inspect.Parameter.KEYWORD_ONLY)
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A built-in feature travels to another process by name."""
+        return (_named, (self.name,)) if self.name in BUILT_IN else super().__reduce_ex__(protocol)
+
     def _defaults(self, kind: object) -> dict[str, Any]:
         _, *arguments = inspect.signature(self.value).parameters.values()
         return {argument.name: argument.default for argument in arguments if argument.kind is kind}
 
 
 FEATURES: dict[str, Feature] = {}
+
+
+def _named(name: str) -> Feature:
+    return FEATURES[name]
 
 
 def add(name: str, formula: str, meaning: str, value: Callable[..., Value], **more: Any) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lkt_helpers.arrays import Ints
 from lkt_helpers.logs.levels import level_names
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.logs.timeline import Timeline, check_columns
 
 
 def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
@@ -63,6 +63,19 @@ def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
     rank = np.empty(len(order), np.int64)
     rank[position] = np.arange(len(position))
     return merged, rank[len(past) :]
+
+
+def as_next_rows(log: pd.DataFrame, past: Timeline | None) -> pd.DataFrame:
+    """A fresh table of questions, with no outcomes, times or order, asks what comes next.
+
+    Its index starts at 0 like the past's, which must not make its rows into the past's first.
+    """
+    check_columns(log)
+    if past is None or len(past) in (0, len(log)) or "time" in log or "order" in log:
+        return log
+    if log["correct"].isna().all() and log.index.equals(pd.RangeIndex(len(log))):
+        return log.assign(order=past.frame["order"].max() + 1 + np.arange(len(log)))
+    return log
 
 
 def _repeats_the_end(what: pd.DataFrame, order: np.ndarray, n_past: int) -> bool:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
-from lkt_helpers.logs.merge import merge
+from lkt_helpers.logs.merge import as_next_rows, merge
 from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models.metrics import fit_scores
 from lkt_helpers.models.tables import as_html
@@ -125,8 +125,9 @@ class Fit(ABC):
         """Merge a log with its history, and find the log's rows in the result."""
         if isinstance(log, pd.DataFrame) and "correct" not in log.columns:
             log = log.assign(correct=np.nan)
-        new = Timeline.of(log)
-        past, new.inherited = self._past(history)
+        past, inherited = self._past(history)
+        new = Timeline.of(as_next_rows(log, past))
+        new.inherited = inherited
         if self._training is None and isinstance(history, str):
             self._check_later(new)
         timeline, rows = merge(past, new)

@@ -85,8 +85,9 @@ class OnlineEngine(Engine):
         self.grouped = [
             (str(t), t.grouped_by, first_level_belief(p)) for t, p in pairs if t.grouped_by
         ]
+        belief: Any = fit.first_belief(states)  # this one state is an array, for speed
         self.states: dict[Any, Any] = states
-        self.states[SHARED] = fit.first_belief(states)
+        self.states[SHARED] = belief
         self.k = len(terms) - len(self.grouped)
         self.y, self.out = np.empty(1), np.empty((1, 3))
 

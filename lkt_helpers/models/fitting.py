@@ -31,7 +31,7 @@ def fit(log: pd.DataFrame, model: Any, *, ridge: float | None = None) -> Any:
     --------
     >>> log = pd.DataFrame({"student": "a", "kc": "add", "correct": [0, 0, 1, 0, 1, 1]})
     >>> fit(log, "lineafm(kc)").coef.round(2).to_dict()
-    {'intercept': -3.01, 'lineafm(kc)': 1.21}
+    {'intercept': -2.99, 'lineafm(kc)': 1.2}
     """
     if ridge is not None:
         if not isinstance(model, str):

@@ -76,7 +76,7 @@ def read(path: str | Path, kind: str, *more: type) -> Any:
         ) from None
 
 
-def _family(base: type) -> Iterator[type]:
+def _family(base: Any) -> Iterator[type]:
     for child in base.__subclasses__():
         if child.__module__.startswith("lkt_helpers."):
             yield child
@@ -148,7 +148,7 @@ def _decode(data: Any, classes: dict[str, type]) -> Any:
             return pd.DataFrame(parts["columns"], parts["index"])
     if dataclasses.is_dataclass(classes[kind]):
         return classes[kind](**{name: _hashable(value) for name, value in parts.items()})
-    thing = object.__new__(classes[kind])
+    thing: Any = object.__new__(classes[kind])
     vars(thing).update(parts)
     return thing
 

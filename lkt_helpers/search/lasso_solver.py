@@ -67,7 +67,7 @@ class PathSolver:
         for _ in range(MOST_STEPS):
             violations = self.violations()
             worst = max(violations.max(initial=0), 10 * abs(self.residual.mean()))
-            if worst <= tolerance:
+            if worst <= tolerance or not self.scale.any():  # constant columns leave nothing to do
                 return True
             slow = worst > before / 2 and self.age > 10
             if slow or (violations[~self.working] > tolerance).any() or not self.working.any():

@@ -117,6 +117,11 @@ def test_a_path_that_grows_too_wide_stops_and_says_so(monkeypatch):
         assert 5 < len(lkt.fit(LOG, lkt.Lasso(**SPACE)).path) < 100
 
 
+def test_with_only_constant_columns_the_intercept_is_left():
+    with pytest.warns(lkt.LKTWarning, match="AUC is missing"):
+        assert lkt.fit(LOG[:1], lkt.Lasso()).coef.index.tolist() == ["intercept"]
+
+
 def test_searches_run_in_a_cold_start():
     searches = [lkt.Lasso(**SPACE, lambdas=[0.1, 0.02]), lkt.Stepwise(**SPACE)]
     assert (lkt.cold_start(LOG, searches, train_folds=[30])["auc"] > 0.6).all()
