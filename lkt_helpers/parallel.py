@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import threadpoolctl
 
 Result = TypeVar("Result")
+MOST_THREADS = 8  # more would cost memory and gain little
 inside_a_job = contextvars.ContextVar("inside_a_job", default=False)
 _controller = functools.cache(threadpoolctl.ThreadpoolController)
 
@@ -40,10 +41,11 @@ class Workers:
     """Calls ``job(data, item)`` for many items. A Dask cluster is sent ``data`` once."""
 
     def __init__(self, data: object) -> None:
-        from joblib.parallel import get_active_backend
+        import joblib
 
-        backend, self.n_jobs = get_active_backend(prefer="threads")
+        backend, n_jobs = joblib.parallel.get_active_backend()
         client = None if inside_a_job.get() else getattr(backend, "client", None)
+        self.n_jobs = n_jobs or (min(joblib.cpu_count(), MOST_THREADS) if client is None else -1)
         self.data = self.sent = data
         if client is not None:
             (self.sent,) = client.scatter([data], broadcast=True, hash=False)
@@ -55,10 +57,9 @@ class Workers:
 
         if inside_a_job.get():  # the outer jobs keep every core busy
             return [job(self.data, item) for item in items]
-        n_jobs = self.n_jobs or -1
-        pool = joblib.Parallel(n_jobs, prefer="threads", return_as="generator")
+        pool = joblib.Parallel(self.n_jobs, prefer="threads", return_as="generator")
         # With a single worker, joblib runs the jobs in this process.
-        data = self.data if joblib.effective_n_jobs(n_jobs) == 1 else self.sent
+        data = self.data if joblib.effective_n_jobs(self.n_jobs) == 1 else self.sent
         with one_blas_thread():
             results = pool(joblib.delayed(_run)(job, data, item) for item in items)
             return list(progress(results, label, len(items)))
