@@ -8,6 +8,7 @@ import tempfile
 import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 
 import nbclient
@@ -115,7 +116,7 @@ def _kernel(seconds: int) -> Iterator[Callable[[str], str]]:
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         client = nbclient.NotebookClient(notebook, allow_errors=True, shutdown_kernel="immediate")
-        with client.setup_kernel(cwd=folder):
+        with client.setup_kernel(cwd=folder, stdout=DEVNULL, stderr=DEVNULL):
             execute(PRELUDE)
             client.timeout = seconds
             yield execute
