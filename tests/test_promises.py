@@ -111,6 +111,13 @@ def test_3_a_fresh_table_of_questions_comes_next():
     assert fit.explain(pd.DataFrame({"student": ["a"], "kc": ["add"]}))["value"].tolist() == [1, 4]
 
 
+def test_3_an_edited_log_is_read_afresh():
+    log = lkt.simulate(10)
+    assert lkt.fit(log, "intercept(kc)").n_params == 10
+    log.loc[0, "kc"] = "another"
+    assert lkt.fit(log, "intercept(kc)").n_params == 11
+
+
 def test_3_a_fit_keeps_its_own_copy_of_the_rows():
     log = lkt.simulate(10)
     train = log[:400].copy()

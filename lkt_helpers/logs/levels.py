@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask
 
 JOINER = "~~"
+_KNOWN: dict[tuple[int, bool], Levels] = {}
 
 
 def as_text(value: object) -> str:
@@ -50,6 +52,17 @@ class Levels:
 
     @classmethod
     def of(cls, column: pd.Series, split: bool) -> Levels:
+        """Text held in Arrow cannot change, so its levels are kept for as long as it lives."""
+        if not isinstance(column.array, pd.arrays.ArrowExtensionArray):
+            return cls._find(column, split)
+        text = column.array.__arrow_array__()
+        if (key := (id(text), split)) not in _KNOWN:
+            _KNOWN[key] = cls._find(column, split)
+            weakref.finalize(text, _KNOWN.pop, key, None)
+        return _KNOWN[key]
+
+    @classmethod
+    def _find(cls, column: pd.Series, split: bool) -> Levels:
         cell, cells = pd.factorize(column, use_na_sentinel=False)
         lists = [level_names(value, split) for value in cells.tolist()]
         flat = np.array([name for names in lists for name in names], dtype=object)

@@ -20,6 +20,9 @@ def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
     if past is None or not len(past):
         return new, np.arange(n_new)
     shared = [name for name in ("student", "kc", "item") if past.has(name) and new.has(name)]
+    compared = [*shared, "order", *["time"] * (past.has("time") and new.has("time"))]
+    if all(past.frame[name].array.equals(new.frame[name].array) for name in compared):
+        return new, np.arange(n_new)
     what = pd.DataFrame({name: _cell_codes(past, new, name) for name in shared})
     timed = past.has("time") and new.has("time")
     if timed:
@@ -27,7 +30,7 @@ def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
     order = np.concatenate([past.frame["order"], new.frame["order"]])
 
     numbering = pd.DataFrame({"order": order})
-    if not (past.frame["order"].is_unique and new.frame["order"].is_unique):
+    if not all(pd.Index(side.frame["order"]).is_unique for side in (past, new)):
         numbering["student"] = what["student"]  # each student's rows have their own numbers
     twin = _twins(numbering, len(past))
     found = np.flatnonzero(twin >= 0)
@@ -99,8 +102,8 @@ def _cell_codes(past: Timeline, new: Timeline, name: str) -> Ints:
 
 def _twins(keys: pd.DataFrame, n_past: int) -> Ints:
     """For each new row, the past row with the same keys, or -1. Repeats pair up in order."""
-    key = pd.Series(keys.groupby(list(keys.columns), sort=False).ngroup().to_numpy())
-    sides = [key[:n_past], key[n_past:]]
-    if not (sides[0].is_unique and sides[1].is_unique):
+    key = keys.groupby(list(keys.columns), sort=False).ngroup().to_numpy()
+    sides = [pd.Series(key[:n_past]), pd.Series(key[n_past:])]
+    if any(np.bincount(side).max(initial=0) > 1 for side in sides):
         sides = [side + len(key) * side.groupby(side).cumcount() for side in sides]
     return np.asarray(pd.Index(sides[0]).get_indexer(pd.Index(sides[1])))

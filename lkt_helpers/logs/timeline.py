@@ -170,7 +170,7 @@ class Timeline:
 def require_column(log: pd.DataFrame, name: str) -> None:
     if name not in log.columns:
         raise LKTError(f"The log has no column {name!r}. {suggest(name, log.columns)}")
-    if (log.columns == name).sum() > 1:
+    if not log.columns.is_unique and (log.columns == name).sum() > 1:
         raise LKTError(f"The log has several columns called {name!r}. Rename or drop one.")
 
 
@@ -180,7 +180,7 @@ def check_columns(log: pd.DataFrame) -> None:
             f"A log is a pandas DataFrame, not a {type(log).__name__}. "
             "Get one from lkt.load() or lkt.read_log(path)."
         )
-    for name in ["student", "correct", *log.columns.intersection(["time", "order"])]:
+    for name in ["student", "correct", *(name for name in ("time", "order") if name in log)]:
         require_column(log, name)
 
 

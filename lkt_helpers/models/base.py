@@ -197,7 +197,11 @@ class Fit(ABC):
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        return fit_scores(self.training.y, self.probabilities(self.training), self.n_params)
+        return fit_scores(self.training.y, self._fitted, self.n_params)
+
+    @cached_property
+    def _fitted(self) -> Floats:
+        return self.probabilities(self.training)
 
     loglik = property(lambda self: self.scores["loglik"])
     aic = property(lambda self: self.scores["aic"])

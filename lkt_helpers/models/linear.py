@@ -1,5 +1,6 @@
 """A fit whose logit is a sum of terms with fixed coefficients."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -62,7 +63,9 @@ class LinearFit(Fit):
     def probabilities(self, timeline: Timeline) -> Floats:
         logit = np.zeros(len(timeline))
         for part in self.parts:
-            columns = term_columns(timeline, part.term)
+            # A term with no estimated parameter is the same for every fold's fit.
+            compute = functools.partial(term_columns, timeline, part.term)
+            columns = timeline.keep(part.term, compute) if part.term == part.written else compute()
             logit += columns.times(part.coef_for(columns))
         return np.asarray(sigmoid(logit))
 

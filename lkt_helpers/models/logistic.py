@@ -65,7 +65,7 @@ class LogisticFit(LinearFit):
             for (written, coef), c in zip(estimate.coef.items(), estimate.point.design.terms)
         ]
         super().__init__(model, estimate.timeline, parts)
-        self.n_params = estimate.n_params
+        self.n_params, self._fitted = estimate.n_params, estimate.point.p
         self.ridges = [estimate.ridges[term] for term in estimate.terms]
         self.converged = estimate.point.converged
         if not self.converged:

@@ -33,11 +33,11 @@ def auc(y: Floats, p: Floats) -> float:
     if not right or not wrong:
         return math.nan
     # Positive floats sort like their bits, so the outcome can ride along in one more bit.
-    ranked = np.sort(clipped(p).view(np.int64) << 1 | y.astype(np.int64))
-    ends = np.append(np.flatnonzero(np.diff(ranked >> 1)) + 1, len(y))
-    rights = np.diff((ranked & 1).cumsum()[ends - 1], prepend=0)
-    ranks = ends - (np.diff(ends, prepend=0) - 1) / 2
-    return float((rights @ ranks - right * (right + 1) / 2) / (right * wrong))
+    # Sorting twice puts the right answers last among ties, and then first.
+    marked = clipped(p).view(np.int64) << 1 | y.astype(np.int64)
+    last = np.flatnonzero(np.sort(marked) & 1 == 1).sum()
+    first = np.flatnonzero(np.sort(marked ^ 1) & 1 == 0).sum()
+    return float((first + last - right * (right - 1)) / (2 * right * wrong))
 
 
 def null_loglik(y: Floats) -> float:
