@@ -1,0 +1,159 @@
+"""The steps of an analysis: compare the models that a log allows, choose one, measure mastery."""
+
+import contextlib
+import math
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from lkt_helpers.errors import LKTError, LKTWarning
+from lkt_helpers.evaluation.compare import paired_difference
+from lkt_helpers.evaluation.crossval import held_out_columns
+from lkt_helpers.evaluation.scoring import score, tries
+from lkt_helpers.evaluation.splits import splits
+from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.models.base import Fit
+from lkt_helpers.models.bkt import BKT
+from lkt_helpers.models.catalogue import MODELS
+from lkt_helpers.models.elo import Elo
+from lkt_helpers.models.online import recommended
+from lkt_helpers.parallel import progress
+from lkt_helpers.search.stepwise import Stepwise
+
+RECOMMENDED, SEARCHED = "Recommended", "Searched"
+FOLDS = 5
+FEWEST_STUDENTS = 10  # with fewer, resampling them says little about which model is better
+DAY = 86_400
+
+
+@contextlib.contextmanager
+def noting(notes: list[str]) -> Iterator[None]:
+    """Turn this package's warnings, and an error that ends the block, into sentences."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", LKTWarning)
+        try:
+            yield
+        except LKTError as error:
+            notes.append(str(error))
+    for warning in caught:
+        if issubclass(warning.category, LKTWarning):
+            notes.append(str(warning.message))
+        else:
+            warnings.warn(warning.message, stacklevel=3)
+    notes[:] = dict.fromkeys(notes)
+
+
+def standard_models(log: pd.DataFrame, search: bool = True) -> dict[str, Any]:
+    """The well-known models that a log's columns allow, by name, for `cross_validate`.
+
+    The search asks each term for a BIC gain of 1 per 100 rows, and at least 10. That is about
+    the 2023 paper's 500 on Cloze, and it keeps the model short.
+
+    Examples
+    --------
+    >>> list(standard_models(pd.DataFrame({"student": "a", "item": "q1", "correct": [0, 1]})))
+    ['Average', 'IRT', 'Recommended', 'Searched']
+    """
+    timeline = Timeline.of(log)
+    kc, item = timeline.has("kc"), timeline.has("item")
+    models = {
+        "Average": ("1", True),
+        "IRT": (MODELS["irt"], item),
+        "AFM": (MODELS["afm"], kc),
+        "PFA": (MODELS["pfa"], kc),
+        "BestLR": (MODELS["bestlr"], kc and item),
+        "BKT": (BKT(), kc),
+        "Elo": (Elo(), kc),
+        "Model 6": (
+            MODELS["cold_start"],
+            kc and timeline.has("time") and timeline.shares_a_clock(),
+        ),
+        RECOMMENDED: (recommended(log), True),
+        SEARCHED: (Stepwise(threshold=max(10, len(log) // 100)), search),
+    }
+    return {name: model for name, (model, allowed) in models.items() if allowed}
+
+
+def compare(
+    log: pd.DataFrame, models: dict[str, Any], notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Scores by fold, and predictions, for held-out students. A model that fails is noted."""
+    timeline = Timeline.of(log)
+    students = len(timeline.levels("student").names)
+    if timeline.y.min() == timeline.y.max():
+        raise LKTError(
+            f"Every answer is {'right' if timeline.y[0] else 'wrong'}, so models cannot be "
+            "compared. Check which column was read as the outcome, and that the export holds both "
+            "right and wrong first attempts."
+        )
+    if students == 1:
+        raise LKTError(
+            "There is only one student, so nobody can be held out to test a model. Check which "
+            "column was read as the student, or add more students' answers."
+        )
+    folds = splits(timeline, min(FOLDS, students), "student", seed=0)
+    held_out, learns = pd.DataFrame(index=log.index), dict[str, bool]()
+    for name in progress(models, "Comparing models"):
+        with noting(notes):
+            columns, goes_on = held_out_columns(timeline, {name: models[name]}, folds)
+            held_out = held_out.assign(**{k: timeline.restore(v) for k, v in columns.items()})
+            learns |= goes_on
+    scores = score(log.assign(fold=held_out["fold"]), held_out, by="fold").astype({"fold": int})
+    scores["learns_in_test"] = scores["model"].map(learns)
+    scores.attrs = dict(log.attrs)
+    return scores, held_out
+
+
+def choose(log: pd.DataFrame, scores: pd.DataFrame, held_out: pd.DataFrame) -> tuple[str, str]:
+    """The model to keep, and why: the recommended one, unless another is clearly better."""
+    if scores.empty:
+        return RECOMMENDED, "It needs no training rows. It has not been tested on this log."
+    if log["student"].nunique() < FEWEST_STUDENTS:
+        return RECOMMENDED, f"Under {FEWEST_STUDENTS} students are too few to tell models apart."
+    rival = str(scores.groupby("model")["log_loss"].mean().drop(RECOMMENDED).idxmin())
+    test = paired_difference(log, held_out[rival], held_out[RECOMMENDED], "log_loss").iloc[0]
+    gap = f"{test['difference']:+.3f} (95% interval {test['low']:+.3f} to {test['high']:+.3f})"
+    if test["high"] < 0:
+        return rival, f"It is clearly better than {RECOMMENDED}: its log-loss differs by {gap}."
+    verdict = "clearly worse" if test["low"] > 0 else "not clearly better or worse"
+    return RECOMMENDED, f"Its best rival, {rival}, is {verdict}: its log-loss differs by {gap}."
+
+
+def final_mastery(fit: Fit, days: float = 1) -> pd.DataFrame:
+    """Each student's mastery of each KC that they practised, ``days`` after their last response.
+
+    Just after a response, recency makes its KC look better known than the others, and one date
+    for all would favour whoever worked last. So every student gets the same wait. A log without
+    times has no wait.
+
+    Returns
+    -------
+    DataFrame
+        ``student``, ``kc``, their ``tries`` and ``successes`` at it, and ``mastery`` as in
+        ``fit.tracker().mastery()``.
+
+    Examples
+    --------
+    >>> import lkt_helpers as lkt
+    >>> log = pd.DataFrame({"student": "a", "kc": ["add", "add~~carry"], "correct": [1, 0]})
+    >>> final_mastery(lkt.fit(log, lkt.Online())).drop(columns="mastery")
+      student     kc  tries  successes
+    0       a    add      2          1
+    1       a  carry      1          0
+    """
+    if not 0 <= days < math.inf:
+        raise LKTError(f"days must be 0 or more, not {days!r}.")
+    timeline, tracker = fit.training, fit.tracker()
+    lines, students = tries(timeline), timeline.levels("student")
+    lines["student"] = students.names[students.codes[lines["row"]]]
+    lines["kc"], lines["y"] = lines["level"].astype(str), timeline.y[lines["row"]].astype(int)
+    table = lines.groupby(["student", "kc"])["y"].agg(tries="size", successes="sum").reset_index()
+    values: list[float] = []
+    for student, kcs in progress(table.groupby("student")["kc"], "Mastery"):
+        when = {"time": tracker.last[student] + days * DAY} if timeline.has("time") else {}
+        values += tracker.mastery(student, kc=list(kcs), **when)[kcs].tolist()
+    table["mastery"] = values
+    table.attrs = dict(timeline.whole.attrs)
+    return table

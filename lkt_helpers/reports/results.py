@@ -1,0 +1,185 @@
+"""Run every step on a log, and keep what was found."""
+
+from __future__ import annotations
+
+import csv
+import itertools
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.evaluation.diagnosis import diagnose
+from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.models.fitting import fit
+from lkt_helpers.reports import analysis, page
+from lkt_helpers.reports.analysis import RECOMMENDED, SEARCHED, noting
+from lkt_helpers.reports.sections import SECTIONS
+
+_LIKE_A_FORMULA = re.compile(r"\s*[=+\-@]")
+
+
+@dataclass(repr=False, eq=False)
+class Results:
+    """What `analyse` found. A step that the log does not allow leaves an empty table and a note.
+
+    Attributes
+    ----------
+    log
+        The answered rows, in time order.
+    scores, held_out
+        Each model's scores by fold, and its prediction for each row, on held-out students.
+    kept, reason, fit
+        The name of the model that is kept, why, and its fit to all the rows.
+    search
+        The stepwise search on all the rows, or None.
+    diagnosis, mastery
+        What `diagnose` returns; and `final_mastery`, always of the recommended model.
+    notes
+        For each part of the report, its warnings and the reasons for anything that is missing.
+    """
+
+    log: pd.DataFrame
+    scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)
+    kept: str = RECOMMENDED
+    reason: str = ""
+    fit: Any = None
+    search: Any = None
+    diagnosis: pd.DataFrame = field(default_factory=pd.DataFrame)
+    mastery: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: dict[str, list[str]] = field(default_factory=lambda: {part: [] for part in SECTIONS})
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Each row with the kept model's prediction, made while its student was held out.
+
+        If nobody could be held out, ``fold`` is 0 and the fit to all rows predicts them.
+        """
+        own = ["student", "kc", "item", "time", "order", "correct"]
+        rows = self.log[[name for name in own if name in self.log]]
+        if self.kept in self.held_out:
+            return rows.assign(fold=self.held_out["fold"], predicted=self.held_out[self.kept])
+        with noting([]):  # its warnings came with the fit
+            predicted = self.fit.predict(self.log)
+        return rows.assign(fold=0, predicted=predicted)
+
+    def pieces(self, part: str) -> list[page.Piece]:
+        """The sentences, tables and figures of one part of the report."""
+        require_choice("part", part, SECTIONS)
+        pieces: list[page.Piece] = []
+        with noting(notes := list(self.notes[part])):
+            pieces.extend(SECTIONS[part][1](self))
+        return [*map(page.Note, notes), *pieces]
+
+    def show(self, part: str) -> None:
+        """Display a part in a notebook: data, comparison, search, model, kcs or mastery."""
+        page.show(self.pieces(part))
+
+    def _repr_html_(self) -> str:
+        return page.body({heading: self.pieces(part) for part, (heading, _) in SECTIONS.items()})
+
+    def __repr__(self) -> str:
+        lines = [f"Results for {len(self.log):,} responses. Kept: {self.kept}. {self.reason}"]
+        return "\n".join([*lines, *dict.fromkeys(itertools.chain(*self.notes.values()))])
+
+    def save(self, folder: str | Path = "results") -> Path:
+        """Write the report, the model and the tables into a new ``run-N`` inside ``folder``.
+
+        Returns that new folder. Earlier results are never touched.
+        """
+        report = page.document(self.log.attrs.get("name", "your data"), self._repr_html_())
+        tables = {"predictions": self.predictions, "mastery": self.mastery}
+        tables |= {"kcs": self.diagnosis, "scores": self.scores}
+        run = _new_run(Path(folder).expanduser())
+        (run / "report.html").write_text(report, encoding="utf-8")
+        with noting([]):
+            self.fit.save(run / "model.json")
+        for name, table in tables.items():
+            if not table.empty:
+                _write_sheet(table, run / f"{name}.csv")
+        return run
+
+
+def analyse(log: pd.DataFrame, search: bool = True, keep: str | None = None) -> Results:
+    """Compare `standard_models` on held-out students, keep one, and judge the KCs and students.
+
+    Parameters
+    ----------
+    log
+        What ``lkt.read_log`` or ``lkt.load`` returns.
+    search
+        Include a stepwise search, which is the slowest step.
+    keep
+        The name of the model to keep. The default is ``"Recommended"``, unless the best of the
+        others has a lower held-out log-loss, with a 95% interval that excludes no difference.
+
+    Examples
+    --------
+    >>> import lkt_helpers as lkt
+    >>> results = analyse(lkt.simulate(students=20, kcs=3, responses=20), search=False)
+    >>> results.kept, len(results.mastery)
+    ('Recommended', 60)
+    """
+    log = Timeline.of(log).answered().frame
+    if log.empty:
+        raise LKTError("The log has no rows with an outcome. Check your filter.")
+    models, found = analysis.standard_models(log, search), Results(log)
+    require_choice("keep", keep or RECOMMENDED, models)
+    notes = found.notes
+    with noting(notes["comparison"]):
+        found.scores, found.held_out = analysis.compare(log, models, notes["comparison"])
+    found.kept, found.reason = (
+        (keep, "You chose it.") if keep else analysis.choose(log, found.scores, found.held_out)
+    )
+
+    fits = {}
+    for name in dict.fromkeys(
+        [RECOMMENDED, found.kept, *[SEARCHED] * (SEARCHED in found.held_out)]
+    ):
+        with noting(notes["search" if name == SEARCHED else "model"]):
+            fits[name] = fit(log, models[name])
+    if found.kept not in fits or RECOMMENDED not in fits:
+        raise LKTError(" ".join(notes["model"] + notes["search"]))
+    found.fit, found.search = fits[found.kept], fits.get(SEARCHED)
+
+    if "kc" not in log:
+        for part in ("kcs", "mastery"):
+            notes[part].append(
+                "The log has no KCs. Read the file again and name the column of skills as the KC, "
+                "or, if there is none, the column of questions."
+            )
+        return found
+    with noting(notes["kcs"]):
+        found.diagnosis = diagnose(log)
+    with noting(notes["mastery"]):
+        found.mastery = analysis.final_mastery(fits[RECOMMENDED])
+    return found
+
+
+def _new_run(folder: Path) -> Path:
+    """A folder numbered after all the earlier ones. Two savers cannot get the same."""
+    folder.mkdir(parents=True, exist_ok=True)
+    numbers = [path.name.removeprefix("run-") for path in folder.glob("run-*")]
+    number = max((int(text) for text in numbers if text.isdecimal()), default=0)
+    while True:
+        number += 1
+        try:
+            (run := folder / f"run-{number}").mkdir()
+        except FileExistsError:
+            continue
+        return run
+
+
+def _write_sheet(table: pd.DataFrame, path: Path) -> None:
+    """CSV that a spreadsheet opens with its accents, and with no text taken for a formula."""
+
+    def as_text(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell
+
+    names = table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
+    safe = table.assign(**{str(name): cells.map(as_text).array for name, cells in names.items()})
+    safe.to_csv(path, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)

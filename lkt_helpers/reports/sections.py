@@ -1,0 +1,145 @@
+"""What each part of the report says. It names no student."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from lkt_helpers import plots
+from lkt_helpers.evaluation.curves import calibration, learning_curve
+from lkt_helpers.logs.report import read_report
+from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.plots.online import MOST_KCS
+from lkt_helpers.reports.analysis import FEWEST_STUDENTS, RECOMMENDED
+from lkt_helpers.reports.page import Note, Piece, picture
+
+if TYPE_CHECKING:
+    from lkt_helpers.reports.results import Results
+
+ADVICE = {
+    "no learning": "Errors do not fall. It may be several skills under one name.",
+    "still high": "Over 40% are wrong at the end. Practice may stop too soon.",
+    "low and flat": "Under 20% are wrong throughout. Students may know it already.",
+    "too little data": "Fewer than 10 students tried it three times.",
+    "good": "Errors fall with practice.",
+}
+
+
+def data(found: Results) -> Iterator[Piece]:
+    log, timeline = found.log, Timeline.of(found.log)
+    if log.attrs.get("simulated"):
+        yield Note("These students are simulated.")
+    if "report" in log.attrs and (report := read_report(log)).rows_kept == len(log):
+        yield report
+        return
+    names = {"student": "students", "kc": "KCs", "item": "items"}
+    sizes = {label: len(timeline.levels(c).names) for c, label in names.items() if c in log}
+    row = {label: f"{size:,}" for label, size in {"responses": len(log), **sizes}.items()}
+    yield pd.DataFrame(row | {"correct": f"{timeline.y.mean():.0%}"}, [log.attrs.get("name", "")])
+
+
+def comparison(found: Results) -> Iterator[Piece]:
+    if not (scores := found.scores).empty:
+        if found.log["student"].nunique() < FEWEST_STUDENTS:
+            yield Note("With so few students these scores are mostly chance. Add more students.")
+        starred = scores["model"] + scores["learns_in_test"].map({True: " *", False: ""})
+        means = scores.groupby(starred)[["log_loss", "auc", "rmse"]].mean().sort_values("log_loss")
+        means.columns = pd.Index(["log-loss", "AUC", "RMSE"])
+        yield (
+            f"Mean scores over {scores['fold'].max()} groups of held-out students, best first. "
+            "Lower log-loss and RMSE are better, and higher AUC. A model with a star goes on "
+            "learning in the test rows, each time after it has predicted."
+        )
+        yield means.round(3).astype(object).where(means.notna(), "none").rename_axis(None)
+        order = {name.removesuffix(" *"): place for place, name in enumerate(means.index)}
+        ranked = scores.sort_values("model", key=lambda names: names.map(order))
+        yield picture(lambda table, ax: plots.scores(table, "log_loss", ax), ranked, (7.5, 4.6))
+    yield f"Kept: {found.kept}. {found.reason}"
+
+
+def search(found: Results) -> Iterator[Piece]:
+    if found.search is None:
+        yield "No search was run. It needs search=True, and a log on which models can be compared."
+    elif len(trace := found.search.trace.set_index("step")) == 1:
+        yield "No term helped enough to be added. That is usual with few responses."
+    else:
+        yield "The search on all the rows, from no terms. Lower BIC is better."
+        steps = trace[["action", "term", "n_params"]].assign(BIC=trace["bic"].map("{:,.0f}".format))
+        yield steps.rename(columns={"n_params": "parameters"}).rename_axis(None)
+        yield f"It ends at: {found.search.formula}"
+
+
+def model(found: Results) -> Iterator[Piece]:
+    if formula := getattr(found.fit, "formula", ""):
+        terms = formula.count(" + ") + 1
+        yield f"{found.kept} has {terms} terms." if terms > 8 else f"{found.kept} is {formula}"
+    if found.kept in found.held_out:
+        yield "Does 70% mean 70%? For held-out students, the points should lie on the diagonal."
+        bins = calibration(found.log, found.held_out[[found.kept]])
+        yield picture(plots.calibration, bins, (5.5, 4.4))
+    if not hasattr(found.fit, "explain"):
+        yield f"{found.kept} is not a sum of terms, so its predictions cannot be taken apart."
+        return
+    why = found.fit.explain(found.log.tail(1))
+    parts = why["contribution"].groupby(why.index.map(_family), sort=False).sum()
+    table = parts.to_frame().assign(level="")
+    table.attrs = dict(found.log.attrs)
+    yield "The prediction for the log's last response, with its terms added up in families."
+    yield picture(plots.waterfall, table, (7.5, 1.5 + 0.35 * len(table)))
+
+
+def _family(text: str) -> str:
+    """What a line of an explanation is about, in everyday words."""
+    if text in ("intercept", "uncertainty"):
+        return {"intercept": "starting point", "uncertainty": "the model's own doubt"}[text]
+    if re.match("recency|base[$(]|dash", text):
+        return "how recent the practice was"
+    if re.fullmatch(r"[\w$]+\(student\b[^:]*", text):
+        return "the student's overall record"
+    if re.fullmatch("(intercept|logitdecevol)[^:]*", text):
+        return "how easy the question is"
+    return "the student's record on this topic"
+
+
+def kcs(found: Results) -> Iterator[Piece]:
+    if (table := found.diagnosis).empty:
+        return
+    counts = table["category"].value_counts().reindex(list(ADVICE)).dropna().astype(int)
+    yield pd.DataFrame({"KCs": counts, "meaning": counts.index.map(ADVICE)}).rename_axis(None)
+    worst = table.sort_values("last_error", ascending=False).set_index("kc")
+    flagged = pd.concat([worst[worst["category"] == kind] for kind in list(ADVICE)[:3]])
+    if len(flagged):
+        yield _some("KCs to look at", len(flagged), "kcs.csv")
+        errors = flagged[["first_error", "last_error"]].map("{:.0%}".format)
+        errors.columns = pd.Index(["wrong at first", "wrong at the end"])
+        yield pd.concat([flagged["category"], errors], axis=1).head(MOST_KCS).rename_axis(None)
+    yield picture(plots.learning_curve, learning_curve(found.log))
+
+
+def mastery(found: Results) -> Iterator[Piece]:
+    if (table := found.mastery).empty:
+        return
+    when = "one day after" if "time" in found.log else "just after"
+    yield (
+        f"Mastery is the chance of a correct answer by the {RECOMMENDED} model, {when} the "
+        "student's last response, for each KC that the student has practised. "
+        + _some("KCs, weakest first", table["kc"].nunique(), "mastery.csv")
+    )
+    yield picture(plots.mastery, table, (8.5, 1.5 + 0.28 * min(table["kc"].nunique(), MOST_KCS)))
+
+
+def _some(what: str, count: int, file: str) -> str:
+    return f"{what}{f' ({MOST_KCS} of {count:,}; {file} has all)' * (count > MOST_KCS)}:"
+
+
+SECTIONS = {
+    "data": ("The data", data),
+    "comparison": ("Which model predicts new students best?", comparison),
+    "search": ("The search", search),
+    "model": ("The model that is kept", model),
+    "kcs": ("Which KCs need attention?", kcs),
+    "mastery": ("What have the students mastered?", mastery),
+}

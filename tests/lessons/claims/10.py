@@ -1,0 +1,33 @@
+# ruff: noqa: F821
+import shutil
+
+shutil.rmtree(folder)
+
+assert len(toy) == 7 and "add~~carry" in set(toy["kc"])
+sample = lkt.read_log("../data/samples/teacher_sheet.csv", quiet=True)
+assert (len(sample), sample["student"].nunique()) == (8, 2)
+assert example["student"].nunique() == 100
+
+loss = results.scores.pivot(index="fold", columns="model", values="log_loss")
+ranked = loss.mean().sort_values()
+assert len(ranked) == 10 and ranked.index[-1] == "Average"
+assert set(ranked.index[:3]) == {"Recommended", "Searched", "Model 6"}
+assert (loss.max() - loss.min()).median() > 2 * ranked.diff().median()
+assert results.kept == "Recommended"
+assert set(results.scores.query("learns_in_test")["model"]) == {"Elo", "Recommended"}
+assert results.search.trace["term"].tolist()[1:3] == ["logsuc(kc)", "recency(answer)"]
+
+bins = lkt.calibration(results.log, results.held_out[["Recommended"]])
+assert round(bins["calibration_error"].iloc[0], 2) == 0.01
+why = results.fit.explain(results.log.tail(1))["contribution"]
+assert why.groupby(lkt.reports.sections._family).sum().idxmax() == "how recent the practice was"
+
+assert results.diagnosis["category"].value_counts().to_dict() == {"good": 59, "still high": 13}
+now, day, week = (waits >= 0.8).mean()
+assert (round(now, 2), round(day, 2)) == (0.41, 0.20) and day - week < (now - day) / 3, (
+    now,
+    day,
+    week,
+)
+weakest = results.mastery.groupby("kc")["mastery"].mean().nsmallest(12).index
+assert (results.mastery.set_index("kc").loc[weakest, "mastery"] < 0.5).mean() > 0.9
