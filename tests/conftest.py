@@ -1,10 +1,18 @@
 import os
+from unittest import mock
 
 import pytest
 
 import lkt_helpers as lkt
+from lkt_helpers.features.table import FEATURES
 
 os.environ["LKT_OFFLINE"] = "1"
+
+
+@pytest.fixture(autouse=True)
+def forget_features_that_a_test_defines():
+    with mock.patch.dict(FEATURES):
+        yield
 
 
 def real(name):

@@ -19,6 +19,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from lkt_helpers.course import lessons
 from lkt_helpers.course.checking import CORRECT, all_checks
 from lkt_helpers.errors import LKTError
+from lkt_helpers.writing import write_sheet
 
 SECONDS = 120  # for one cell
 KERNELS = 5  # for one submission
@@ -47,9 +48,7 @@ def grade_folder(folder: Path, out: Path, seconds: int = SECONDS) -> None:
         rows.append({"submission": name.as_posix(), **grade(folder / name, seconds)})
         table = pd.DataFrame(rows).convert_dtypes()
         table["notes"] = table.pop("notes")
-        for column in ("submission", "notes"):  # a spreadsheet must not take text for a formula
-            table[column] = table[column].str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
-        table.to_csv(out, index=False, encoding="utf-8-sig", errors="replace")
+        write_sheet(table, out)
         print(f"{len(rows)} of {len(names)}: {ascii(name.as_posix())} scored {rows[-1]['score']}")
 
 

@@ -2,12 +2,12 @@
 
 import contextlib
 import gc
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 
 from lkt_helpers.logs.files import cache_folder
+from lkt_helpers.writing import whole_or_nothing
 
 _CONVERTED = "cloze-1.parquet"  # Raise the number when _COLUMNS changes.
 _COLUMNS = {
@@ -43,9 +43,8 @@ def _converted(path: Path) -> pd.DataFrame:
     table = _read_r_table(path)
     with contextlib.suppress(OSError):  # A cache that cannot be written only costs time.
         copy.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=copy.parent) as scratch:
-            table.to_parquet(Path(scratch, copy.name))
-            Path(scratch, copy.name).replace(copy)
+        with whole_or_nothing(copy) as partial:
+            table.to_parquet(partial)
     return table
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Ints
-from lkt_helpers.errors import LKTError
+from lkt_helpers.errors import LKTError, require_count
 
 _DAY = 86_400
 _FIRST_DAY = np.datetime64("2024-01-08T09:00:00", "ns")
@@ -115,8 +115,9 @@ def simulate(  # type: ignore[misc]
     from lkt_helpers.logs.respond import Practice, respond_at_rate
 
     items = 4 * kcs if items is None else items
-    _require_counts(students=students, kcs=kcs, items=items, responses=responses)
-    _require_counts(sessions=sessions, kcs_per_item=kcs_per_item)
+    counts = {"students": students, "kcs": kcs, "items": items, "responses": responses}
+    for name, count in (counts | {"sessions": sessions, "kcs_per_item": kcs_per_item}).items():
+        require_count(name, count, 1)
     if not kcs_per_item <= kcs <= items:
         raise LKTError(f"Make kcs_per_item <= kcs <= items; they are {kcs_per_item, kcs, items}.")
     for name, share in {"success_rate": success_rate, "forgetting": forgetting}.items():
@@ -174,12 +175,6 @@ def simulate(  # type: ignore[misc]
     levels = ["intercept(student)", "intercept(kc)"] + ["intercept(item)"] * (items > kcs)
     formula = " + ".join([*levels, *coef])
     return log, Truth(formula, intercept, coef, ability, kc_difficulty, item_difficulty, chance)
-
-
-def _require_counts(**counts: object) -> None:
-    for name, count in counts.items():
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise LKTError(f"{name}={count!r} must be a whole number, 1 or more.")
 
 
 def _names(prefix: str, count: int) -> pd.Index[str]:

@@ -8,8 +8,6 @@ import dataclasses
 import hashlib
 import json
 import math
-import os
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,6 +20,7 @@ from lkt_helpers.features.parser import parse
 from lkt_helpers.features.terms import Term, formula_text
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.linear import FittedTerm
+from lkt_helpers.writing import whole_or_nothing
 
 VERSION = 1
 
@@ -36,19 +35,11 @@ def load_fit(path: str | Path) -> Any:
 
 
 def write(path: str | Path, kind: str, thing: object) -> None:
-    """Write the whole file or nothing: an older file of that name survives a failure."""
     content = _encode(thing)
     file = {"lkt_helpers": kind, "version": VERSION, "sha256": _digest(content), "content": content}
-    path = Path(path).expanduser()
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        text = json.dumps(file, indent=1 if kind == "fit" else None, ensure_ascii=False)
+    text = json.dumps(file, indent=1 if kind == "fit" else None, ensure_ascii=False)
+    with whole_or_nothing(Path(path).expanduser()) as partial:
         partial.write_text(text, encoding="utf-8")
-        os.replace(partial, path)
-    except OSError as error:
-        raise type(error)(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def read(path: str | Path, kind: str, *more: type) -> Any:

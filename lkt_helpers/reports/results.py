@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
 import itertools
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,8 +16,7 @@ from lkt_helpers.models.fitting import fit
 from lkt_helpers.reports import analysis, page
 from lkt_helpers.reports.analysis import RECOMMENDED, SEARCHED, noting
 from lkt_helpers.reports.sections import SECTIONS
-
-_LIKE_A_FORMULA = re.compile(r"\s*[=+\-@]")
+from lkt_helpers.writing import write_sheet
 
 
 @dataclass(repr=False, eq=False)
@@ -100,7 +97,7 @@ class Results:
             self.fit.save(run / "model.json")
         for name, table in tables.items():
             if not table.empty:
-                _write_sheet(table, run / f"{name}.csv")
+                write_sheet(table, run / f"{name}.csv")
         return run
 
 
@@ -172,14 +169,3 @@ def _new_run(folder: Path) -> Path:
         except FileExistsError:
             continue
         return run
-
-
-def _write_sheet(table: pd.DataFrame, path: Path) -> None:
-    """CSV that a spreadsheet opens with its accents, and with no text taken for a formula."""
-
-    def as_text(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell
-
-    names = table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
-    safe = table.assign(**{str(name): cells.map(as_text).array for name, cells in names.items()})
-    safe.to_csv(path, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)

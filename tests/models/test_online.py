@@ -51,7 +51,7 @@ def test_needs_no_rows_and_suits_the_columns(missing, advised):
 
 
 def test_a_prior_of_ones_own():
-    log = pd.DataFrame({"student": "a", "correct": [1, 1]})
+    log = pd.DataFrame({"student": "a", "correct": [1, 0]})
     model = lkt.Online("linesuc(student)", {"intercept": (0, 0), "linesuc(student)": (2, 0)})
     assert logit(lkt.fit(log, model).predict(log)).tolist() == pytest.approx([0, 2])
     with pytest.raises(lkt.LKTError, match="not in linesuc"):

@@ -77,6 +77,6 @@ def test_files_of_format_1_open_whole(name):
     """Never regenerate these files: users have ones like them."""
     rows = pd.read_csv(RELEASED / "expected_1.csv", parse_dates=["time"])
     np.testing.assert_allclose(lkt.load_fit(RELEASED / f"{name}_1.json").predict(rows), rows[name])
-    response = rows.iloc[0][["student", "kc", "item", "time"]]
+    row = pd.read_csv(RELEASED / "expected_tracker_1.csv").iloc[0]  # of a student it has met
     tracker = lkt.load_tracker(RELEASED / f"{name}_tracker_1.json")
-    assert tracker.predict(**response) == pytest.approx(rows[name][0])
+    assert tracker.predict(**row[["student", "kc", "item", "time"]]) == pytest.approx(row[name])
