@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lkt_helpers.errors import LKTError
+from lkt_helpers.plots.search import around_blank
 from lkt_helpers.plots.style import BLUE, INK, RED, axes, plain, themed, title
 
 __all__ = ["belief", "mastery"]
@@ -59,7 +60,8 @@ def mastery(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
         ax.plot(values, row + spread, ".", color=BLUE, alpha=0.5, markeredgewidth=0)
     ax.plot(means, range(len(means)), "|", color=INK, markersize=14, markeredgewidth=2.5)
-    ax.set_yticks(range(len(means)), [plain(kc, 45) for kc in means.index], fontsize=9)
+    labels = [plain(around_blank(str(kc), 45), 45) for kc in means.index]
+    ax.set_yticks(range(len(means)), labels, fontsize=9)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(0, 1), ylim=(len(means) - 0.5, -0.5))
     ax.set(xlabel="Mastery: a dot for each student, and their mean")

@@ -88,7 +88,7 @@ def candidates(search: StepwiseFit, step: int = 1, ax: Axes | None = None) -> Ax
     texts = [f"{gain:+,.{digits}f}" for gain in shown["gain"]]
     ax.bar_label(bars, texts, padding=3, fontsize=8, bbox={"color": "white", "pad": 1.5})
     needed = np.where(shown["action"] == "drop", -to_drop, to_add)
-    line = ax.vlines(needed, rows - 0.5, rows + 0.5, INK, "--", label="needed", linewidth=1)
+    line = ax.vlines(needed, rows - 0.5, rows + 0.5, INK, "--", label="threshold", linewidth=1)
     ax.set_yticks(rows, map(_wrapped, shown["action"] + " " + shown["term"]), fontsize=8)
     ax.use_sticky_edges = False
     ax.margins(x=0.17)
@@ -134,7 +134,9 @@ def importance(fit: LassoFit, top: int = 10, ax: Axes | None = None) -> Axes:
     effect = table["importance"] * np.sign(table["coefficient"])
     ax.barh(rows, effect, height=0.65, color=[BLUE if x > 0 else RED for x in effect])
     ax.axvline(0, color=INK, linewidth=0.8)
-    ax.set_yticks(rows, [plain(_around_blank(name), 48) for name in table.index], fontsize=9)
+    names = (name.partition("[") for name in table.index)
+    labels = [term + mark + around_blank(level, 47 - len(term)) for term, mark, level in names]
+    ax.set_yticks(rows, [plain(label, 48) for label in labels], fontsize=9)
     ax.set(ylim=(len(table) - 0.4, -0.6), xlabel="Logits per standard deviation")
     ax.grid(False, axis="y")
     ax.set_title(title(f"Top {len(table)} of {len(fit.importance):,}", fit.training.whole.attrs))
@@ -151,8 +153,9 @@ def _wrapped(change: str) -> str:
     return "\n".join(map(plain, lines))
 
 
-def _around_blank(label: str) -> str:
-    """Fill-in-the-blank sentences differ in where the blank falls, so keep that part of one."""
-    term, _, level = re.sub("_{3,}", "___", label).partition("[")
-    start = level.find("___") - 12
-    return f"{term}[{'…' * (start > 0)}{level[max(start, 0) :]}" if "___" in level else label
+def around_blank(sentence: str, width: int) -> str:
+    """Fill-in-the-blank sentences differ in where the blank falls, so start a long one near it."""
+    sentence = re.sub("_{3,}", "___", sentence)
+    start = min(sentence.find("___") - 12, len(sentence) - width + 1)
+    space = sentence.find(" ", start - 1, sentence.find("___"))  # begin at a word if one is near
+    return f"…{sentence[max(start, space + 1) :]}" if start > 1 else sentence
