@@ -4,7 +4,13 @@ assert len(log) == 58_316 - 3_194
 assert log["cluster"].str.replace(r"^\d+ ", "", regex=True).nunique() == 18
 assert log["kc"].equals(log["item"])
 
+# The time is a trial's start: the next one begins when its duration has passed.
+until_next = -log.groupby("student")["time"].diff(-1).dt.total_seconds()
+assert (until_next - log["duration"]).abs().median() < 1
+
 own = rows[rows["student"] == student]
+after_break = (own["time"].diff() >= pd.Timedelta(hours=1)).cumsum() > 0
+assert after_break.equals(own["unit"] == "Posttest")
 assert own.groupby(own["opportunity"] > 1)["correct"].mean().round().tolist() == [0, 1]
 assert shares["student"].quantile([0.25, 0.75]).round(2).tolist() == [0.44, 0.66]
 assert shares["kc"].agg(["min", "max"]).round(2).tolist() == [0.17, 0.86]
