@@ -36,9 +36,9 @@ def _(answer: Answer) -> None:
         np.allclose(shares.sort_index(), expected),
         "Use all of that student's earlier rows, and no others.",
     )
-    mixed = log.iloc[[5, 2, 6, 0, 3, 1, 4]]
+    mixed = log.set_axis(list("pqrstuv")).iloc[[5, 2, 6, 0, 3, 1, 4]]
     shares = answer(mixed.copy())
-    expect(shares.index.equals(mixed.index), "Return the rows in the order in which they came.")
+    expect(set(shares.index) == set(mixed.index), "Keep the log's own index. Was it reset?")
     expect(np.allclose(shares.sort_index(), expected), "Wrong for shuffled rows. Go by `time`.")
 
 
