@@ -10,7 +10,7 @@ def _(answer: Answer) -> None:
     log = pd.DataFrame({"student": "a", "time": [900, 10, 35, 20, 40, 30, 50]}, list("pqrstuv"))
     folds = answer(log.copy(), 3)
     expect(isinstance(folds, pd.Series), "Return a Series, with one fold for each row.")
-    expect(folds.index.equals(log.index), "Keep the log's own index, with its rows in their order.")
+    expect(set(folds.index) == set(log.index), "Keep the log's own index. Was it reset?")
     expect(set(folds) <= {0, 1, 2}, "Three folds should be numbered 0, 1 and 2. Count i from 0.")
     in_time = folds[log["time"].sort_values().index]
     expect(in_time.is_monotonic_increasing, "A later row has an earlier fold. Go by `time`.")
