@@ -17,9 +17,9 @@ Mask = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile a loop on its first call. It runs without the GIL and is kept on disk."""
-    jit = functools.partial(numba.njit, nogil=True, error_model="numpy")
+    jit = functools.partial(numba.njit, nogil=True, error_model="numpy", **options)
     try:
         return cast(Function, jit(cache=True)(function))
     except RuntimeError:  # numba found no folder that it may write to

@@ -49,7 +49,7 @@ class WideDesign:
 
     def gram(self, weight: Floats, columns: Ints, mean: Floats) -> np.ndarray:
         """X' W X of some columns less their weighted ``mean``, in single precision."""
-        k = int((columns < self.k).sum())
+        k, total = int((columns < self.k).sum()), weight.sum()
         root = np.sqrt(weight).astype(np.float32)
         dense = self.dense[columns[:k]]
         dense -= mean[:k, None].astype(np.float32)
@@ -64,7 +64,9 @@ class WideDesign:
         gram[k:, :k] = rest.astype(np.float32).T @ by_row
         gram[:k, k:] = gram[k:, :k].T
         block = rest.indptr.astype(np.int64), rest.indices.astype(np.int32), rest.data
-        corner = np.outer(-weight.sum() * mean[k:], mean[k:])
+        del dense, by_row
+        corner = np.zeros((len(columns) - k,) * 2)
         cross_blocks(*block, *block, weight, 0, corner)
-        gram[k:, k:] = corner
+        for j, row in enumerate(corner, k):
+            gram[j, k:] = row - total * mean[j] * mean[k:]
         return gram

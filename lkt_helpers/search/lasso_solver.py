@@ -19,7 +19,7 @@ from lkt_helpers.search.quadratic import Quadratic
 ABSOLUTE, SHARE_OF_LAMBDA = 2e-5, 0.02
 MOST_COLUMNS = 6_000  # in the Gram matrix
 MOST_STEPS = 200
-RHO = 80
+PATIENCE = 20  # steps before a Gram matrix that steers badly is replaced
 
 
 class TooWide(Exception):
@@ -69,10 +69,10 @@ class PathSolver:
             worst = max(violations.max(initial=0), 10 * abs(self.residual.mean()))
             if worst <= tolerance or not self.scale.any():  # constant columns leave nothing to do
                 return True
-            slow = worst > before / 2 and self.age > 10
+            slow = worst > before / 2 and self.age > PATIENCE
             if slow or (violations[~self.working] > tolerance).any() or not self.working.any():
                 self.refresh()
-            self.step(max(tolerance / 2, worst / 8))
+            self.step(max(tolerance / 2, worst / 6))
             before, self.age = worst, self.age + 1
         return False
 
@@ -83,9 +83,10 @@ class PathSolver:
         sizes, order = self.price**2, np.argsort(-nearness, kind="stable")
         if (needed := sizes[nearness > 1].sum()) > MOST_COLUMNS:
             raise TooWide
-        self.working[order] = sizes[order].cumsum() <= min(2 * needed + 100, MOST_COLUMNS) + 0.5
+        self.working[order] = sizes[order].cumsum() <= min(1.5 * needed + 100, MOST_COLUMNS) + 0.5
         self.columns = np.flatnonzero(self.working[self.group] & (self.scale > 0))
 
+        vars(self).pop("quadratic", None)  # make room for the new one
         weight = np.maximum(self.weight, 1e-7) / len(self.y)
         self.total, scale = weight.sum(), self.scale[self.columns]
         mean = self.design.totals(weight)[self.columns] / self.total
@@ -94,7 +95,9 @@ class PathSolver:
         gram *= scale.astype(np.float32)[:, None]
         np.fill_diagonal(gram, gram.diagonal() * (1 + 1e-5))
         groups = np.unique(self.group[self.columns], return_inverse=True)[1]
-        self.quadratic = Quadratic(gram, groups, min(max(RHO * self.lam, 1e-4), 0.05))
+        # A light ridge lets coefficients in the model move; a heavy one holds the rest at zero.
+        rho = self.lam * np.where(nearness > 0.9, 20, 160)[self.group[self.columns]]
+        self.quadratic = Quadratic(gram, groups, np.clip(rho, 1e-4, 0.1))
         self.mean, self.age = mean * scale, 0
 
     def step(self, tolerance: float) -> None:
@@ -113,4 +116,4 @@ class PathSolver:
             self.move(intercept + part * shift, start + part * change, logit + part * effect)
             if self.objective <= objective + 1e-10:
                 return
-            self.age += 11
+            self.age += PATIENCE

@@ -4,25 +4,27 @@ It alternates a shrinking step with a ridge solve. Coordinate descent, the usual
 here, because ten decays of one feature are nearly the same column; a ridge solve does not mind.
 """
 
-import numpy as np
-from scipy.linalg import blas, lapack
+import functools
 
-from lkt_helpers.arrays import Floats, Ints
+import numpy as np
+from scipy.linalg import lapack
+
+from lkt_helpers.arrays import Floats, Ints, compiled
 
 MOST_SPLITS = 300
-MEMORY = 8  # steps that the extrapolation looks back on
+MEMORY = 10  # steps that the extrapolation looks back on
 RELAX = 1.7
 
 
 class Quadratic:
-    """A curvature ``gram`` for columns in ``groups``; ``rho`` is the ridge of the solves."""
+    """A curvature ``gram`` for columns in ``groups``; ``rho`` is each one's ridge."""
 
-    def __init__(self, gram: np.ndarray, groups: Ints, rho: float) -> None:
+    def __init__(self, gram: np.ndarray, groups: Ints, rho: Floats) -> None:
         self.gram, self.groups, self.rho = gram, groups, rho
         shifted = gram.copy().T
         np.fill_diagonal(shifted, gram.diagonal() + rho)
         factor = lapack.spotrf(shifted, lower=True, overwrite_a=True, clean=False)[0]
-        self.inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
+        self.inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
 
     def sizes(self, values: Floats) -> Floats:
         """The length of each column's group."""
@@ -42,13 +44,31 @@ class Quadratic:
         for i in range(1, MOST_SPLITS):
             v = point - excess(point)
             right = slope + rho * (2 * v - point - start)
-            move = start + blas.ssymv(1, self.inverse, right, lower=True) - v
-            if i % 4 == 0 and 3 * rho * np.abs(move).max() < tolerance:
-                left = slope - blas.ssymv(1, self.gram.T, v - start, lower=True)
+            move = start + _times(self.inverse, right) - v
+            if i % 4 == 0 and 3 * np.abs(rho * move).max() < tolerance:
+                left = slope - _times(self.gram, v - start)
                 if np.abs(left - rho * (point - v)).max() < tolerance:
                     break
             point = anderson.extrapolate(point + RELAX * move, move)
         return v
+
+
+@functools.partial(compiled, fastmath={"reassoc", "contract"})
+def _times(upper: np.ndarray, vector: Floats) -> np.ndarray:
+    """A symmetric matrix, given by its upper half, times a vector.
+
+    SciPy's ssymv does the same, but holds the GIL, so that folds could not run side by side.
+    """
+    x = vector.astype(np.float32)
+    product = np.zeros_like(x)
+    for i in range(len(x)):
+        row, later, sums = upper[i, i + 1 :], x[i + 1 :], product[i + 1 :]
+        own, total = x[i], upper[i, i] * x[i]
+        for j in range(len(row)):
+            total += row[j] * later[j]
+            sums[j] += row[j] * own
+        product[i] += total
+    return product
 
 
 class Anderson:
@@ -63,7 +83,7 @@ class Anderson:
         last, self.last = self.last, (point, move)
         if last is None:
             return point
-        if self.count and move @ move > last[1] @ last[1]:  # the last mix was a step back
+        if self.count and move @ move > 2 * (last[1] @ last[1]):  # the last mix was a step back
             self.last, self.count = None, 0
             return last[0]
         slot, self.count = self.count % MEMORY, self.count + 1
