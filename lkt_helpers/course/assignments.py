@@ -17,7 +17,7 @@ def student_copy(lesson: Notebook) -> Notebook:
     cells: list[Notebook] = []
     for cell in notebook.cells:
         if lessons.tagged(cell, "solution"):
-            if cell.cell_type != "markdown" or "### Exercise" not in cells[-1].source:
+            if cell.cell_type != "markdown" or not _asks_for_words(cells):
                 continue
             cell.source, cell.metadata = "*Write your answer here.*", {}
         elif cell.cell_type == "code":
@@ -29,6 +29,13 @@ def student_copy(lesson: Notebook) -> Notebook:
     notebook.cells = cells
     _keep_imports([cell for cell in cells if cell.cell_type == "code"])
     return notebook
+
+
+def _asks_for_words(cells: list[Notebook]) -> bool:
+    """Whether the exercise that these cells end with has no code to write, or also a question."""
+    start = max(i for i, cell in enumerate(cells) if "### Exercise" in cell.source or not i)
+    task = cells[start].source.rpartition("### Exercise")[2].partition("\n")[2]
+    return "?" in task or not any(lessons.tagged(cell, "exercise") for cell in cells[start:])
 
 
 def _keep_imports(cells: list[Notebook]) -> None:

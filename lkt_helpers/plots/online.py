@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.plots.search import around_blank
-from lkt_helpers.plots.style import BLUE, INK, RED, axes, plain, themed, title
+from lkt_helpers.plots.style import BLUE, INK, RED, around_blank, axes, plain, themed, title
 
 __all__ = ["belief", "mastery"]
 

@@ -1,6 +1,5 @@
 """The steps of a stepwise search, and the path of a LASSO."""
 
-import re
 import textwrap
 
 import numpy as np
@@ -17,6 +16,7 @@ from lkt_helpers.plots.style import (
     METRIC_LABELS,
     ORANGE,
     RED,
+    around_blank,
     axes,
     plain,
     themed,
@@ -151,11 +151,3 @@ def _require_lasso(fit: object) -> None:
 def _wrapped(change: str) -> str:
     lines = textwrap.wrap(change.replace("->", "→"), 46, max_lines=2, placeholder="…")
     return "\n".join(map(plain, lines))
-
-
-def around_blank(sentence: str, width: int) -> str:
-    """Fill-in-the-blank sentences differ in where the blank falls, so start a long one near it."""
-    sentence = re.sub("_{3,}", "___", sentence)
-    start = min(sentence.find("___") - 12, len(sentence) - width + 1)
-    space = sentence.find(" ", start - 1, sentence.find("___"))  # begin at a word if one is near
-    return f"…{sentence[max(start, space + 1) :]}" if start > 1 else sentence

@@ -1,6 +1,7 @@
 """The look that all figures share. Nothing here changes matplotlib's global settings."""
 
 import functools
+import re
 import textwrap
 import zlib
 from collections.abc import Iterable, Mapping
@@ -38,11 +39,11 @@ METRIC_LABELS = {
 MODEL_COLOURS = {
     **dict.fromkeys(["model 1", "afm"], GREY),
     **dict.fromkeys(["model 2", "pfa"], SKY),
-    **dict.fromkeys(["model 3", "irt"], PINK),
+    **dict.fromkeys(["model 3", "irt"], "#5e3c99"),
     **dict.fromkeys(["model 4", "bestlr"], PURPLE),
     **dict.fromkeys(["model 5", "stepwise", "searched"], GREEN),
     **dict.fromkeys(["model 6", "cold_start"], BLUE),
-    **{"bkt": ORANGE, "elo": BROWN, "online": RED, "recommended": INK},
+    **{"bkt": ORANGE, "elo": "#7f4f24", "online": RED, "recommended": INK},
 }
 
 
@@ -87,6 +88,14 @@ def plain(text: object, width: int = 60) -> str:
     line = " ".join(str(text).split())
     line = line if len(line) <= width else line[: width - 1] + "…"
     return ("\u200b" * line.startswith("_") + line).replace("$", r"\$")
+
+
+def around_blank(sentence: str, width: int) -> str:
+    """Fill-in-the-blank sentences differ in where the blank falls, so start a long one near it."""
+    sentence = re.sub("_{3,}", "___", sentence)
+    start = min(sentence.find("___") - 12, len(sentence) - width + 1)
+    space = sentence.find(" ", start - 1, sentence.find("___"))  # begin at a word if one is near
+    return f"…{sentence[max(start, space + 1) :]}" if start > 1 else sentence
 
 
 def title(text: str, attrs: Mapping[Any, Any]) -> str:

@@ -9,7 +9,7 @@ assert near((log_loss[500] - log_loss[501]) / 0.001, 0.3, 0.001)
 if log.attrs["name"] != "MATHia":  # the text's numbers are Cloze's
     # Of two identical columns a solver may keep either or both, so larger sizes have some slack.
     path = lasso.path
-    assert near(sizes["nonzero"], [10, 72, 144], [0, 3, 3])
+    assert near(sizes["nonzero"], [10, 72, 145], [0, 3, 3])
     assert near(sizes["auc"], [0.818, 0.855, 0.867], 0.0006)
     assert path["nonzero"].iloc[-1] > 1710
     assert sizes["auc"]["small"] - 0.5 > path["auc"].iloc[-1] - sizes["auc"]["small"]
