@@ -1,6 +1,7 @@
 """The design matrix, kept as a few dense columns and a block of level codes per other term."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from lkt_helpers.arrays import Floats, Ints, compiled, step
 from lkt_helpers.features.columns import Columns
 
-PIECE = 8_192  # rows that fit in the processor's cache
-Block = tuple[Ints, Ints, Floats]  # a Levels' starts and codes, and the term's values
+PIECE = 65_536  # rows that fit in the processor's cache
+Blocks = Sequence[tuple[slice, tuple[Ints, Ints, Floats]]]  # each with its coefficients' place
 
 
 class Design:
@@ -28,7 +29,7 @@ class Design:
         for i in shared + grouped:
             self.places[i] = slice(self.width, self.width + terms[i].width)
             self.width += terms[i].width
-        self.dense = np.array([terms[i].values for i in shared]).reshape(len(shared), n)
+        self.shared, self.k = [terms[i].values for i in shared], len(shared)
         self.blocks = [
             (self.places[i], (levels[i].starts, levels[i].codes, terms[i].values)) for i in grouped
         ]
@@ -44,43 +45,64 @@ class Design:
             coef[place] = values
         return coef
 
+    @cached_property
+    def dense(self) -> Floats:
+        """The shared columns, as rows."""
+        return np.array(self.shared).reshape(self.k, self.n)
+
+    def pieces(self) -> Iterator[tuple[slice, Floats, Blocks]]:
+        """Some rows at a time, so that the steps of a pass find their data in the cache."""
+        if self.n <= PIECE:
+            yield slice(None), self.dense, self.blocks
+            return
+        for first in range(0, self.n, PIECE):
+            rows = slice(first, min(first + PIECE, self.n))
+            blocks = []
+            for place, (starts, codes, values) in self.blocks:
+                own = slice(starts[rows.start], starts[rows.stop]) if starts.size else rows
+                starts = starts[first : rows.stop + 1] - own.start
+                blocks.append((place, (starts, codes[own], values[own])))
+            dense = np.array([values[rows] for values in self.shared])
+            yield rows, dense.reshape(self.k, rows.stop - first), blocks
+
     def times(self, coef: Floats) -> Floats:
         """X coef: each row's logit."""
-        logit: Floats = np.dot(coef[: len(self.dense)], self.dense)
-        for place, block in self.blocks:
-            _add_block(*block, coef[place], logit)
+        logit = np.empty(self.n)
+        for rows, dense, blocks in self.pieces():
+            logit[rows] = _times(dense, blocks, coef)
         return logit
 
-    def totals(self, weights: Floats) -> Floats:
-        """X' weights', for ``weights`` with one row per quantity to total."""
-        totals = np.zeros((self.width, len(weights)))
-        totals[: len(self.dense)] = self.dense @ weights.T
-        for place, block in self.blocks:
-            _total_block(*block, weights, totals[place])
+    def totals(self, columns: Floats) -> Floats:
+        """X' columns', for ``columns`` with one row per quantity to total."""
+        totals = np.zeros((self.width, len(columns)))
+        for rows, dense, blocks in self.pieces():
+            _add_totals(dense, blocks, np.ascontiguousarray(columns[:, rows]), totals)
         return totals
 
-    def squares(self, weight: Floats, blocks: Sequence[tuple[slice, Block]]) -> Floats:
-        """The diagonal of X' W X for some of the blocks, and 0 elsewhere."""
-        squares = np.zeros((self.width, 1))
-        for place, (starts, codes, values) in blocks:
-            _total_block(starts, codes, values * values, weight[None], squares[place])
+    def gram_times(self, weight: Floats, coef: Floats) -> Floats:
+        """X' W X coef."""
+        totals = np.zeros((self.width, 1))
+        for rows, dense, blocks in self.pieces():
+            _add_totals(dense, blocks, (weight[rows] * _times(dense, blocks, coef))[None], totals)
+        return totals[:, 0]
+
+    def squares(self, weight: Floats, place: slice) -> Floats:
+        """The diagonal of X' W X for the block at a place."""
+        starts, codes, values = next(block for at, block in self.blocks if at == place)
+        squares = np.zeros((place.stop - place.start, 1))
+        _total_block(starts, codes, values * values, weight[None], squares)
         return squares[:, 0]
 
     def gram(self, weight: Floats, columns: int) -> Floats:
         """The first columns of X' W X. They must end between two terms."""
         gram = np.zeros((self.width, columns))
-        k = len(self.dense)
-        for start in range(0, self.n, PIECE):
-            piece = self.dense[:, start : start + PIECE]
-            gram[:k, :k] += piece @ (piece * weight[start : start + PIECE]).T
-        for place, block in self.blocks:
-            starts, codes, values = block
-            weighted = np.repeat(weight, np.diff(starts)) if starts.size else weight
-            weighted = weighted * values if values.size else weighted
-            _total_block(starts, codes, weighted, self.dense, gram[place])
-            for other_place, other in self.blocks:
-                if other_place.stop <= min(place.stop, columns):
-                    cross_blocks(*block, *other, weight, other_place.start, gram[place])
+        for rows, dense, blocks in self.pieces():
+            _add_totals(dense, blocks, dense * weight[rows], gram)
+            for place, block in blocks:
+                for other_place, other in blocks:
+                    if other_place.stop <= min(place.stop, columns):
+                        cross_blocks(*block, *other, weight[rows], other_place.start, gram[place])
+        for place, _ in self.blocks:
             if place.stop <= columns:
                 gram[: place.start, place] = gram[place, : place.start].T
         return gram
@@ -97,6 +119,19 @@ class Design:
                 sparse.csr_array((data, codes, indptr), (self.n, place.stop - place.start))
             )
         return sparse.hstack(parts, format="csr")
+
+
+def _times(dense: Floats, blocks: Blocks, coef: Floats) -> Floats:
+    logit: Floats = np.dot(coef[: len(dense)], dense)
+    for place, block in blocks:
+        _add_block(*block, coef[place], logit)
+    return logit
+
+
+def _add_totals(dense: Floats, blocks: Blocks, columns: Floats, totals: Floats) -> None:
+    totals[: len(dense), : len(columns)] += dense @ columns.T
+    for place, block in blocks:
+        _total_block(*block, columns, totals[place])
 
 
 # A block is its rows' ``starts``, and its entries' ``codes`` and ``values``. No starts means one

@@ -41,9 +41,8 @@ class DirectHessian:
     def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
         k = self.k = design.width - design.n_diagonal
         gram = design.gram(weight, k)
-        self.diagonal = design.squares(weight, design.blocks[-1:] if design.n_diagonal else [])
-        self.diagonal[:k] = gram.diagonal()
-        self.diagonal = _padded(self.diagonal, ridge)
+        rest = design.squares(weight, slice(k, design.width)) if design.n_diagonal else []
+        self.diagonal = _padded(np.concatenate([gram.diagonal(), rest]), ridge)
         np.fill_diagonal(gram[:k], self.diagonal[:k])
         root = np.sqrt(self.diagonal[k:, None])
         self.ratio = gram[k:]
@@ -84,7 +83,7 @@ class IterativeHessian:
                 affordable = widths[i] * sum(widths[j] for j in small) <= 4 * design.n
                 groups.append([*(small if affordable else shared), i])
             else:
-                self.alone[place] = 1 / _padded(design.squares(weight, design.blocks), ridge)[place]
+                self.alone[place] = 1 / _padded(design.squares(weight, place), ridge[place])
         if not any(group[:-1] == small for group in groups):
             groups.append(small)
         self.exact = []
@@ -94,9 +93,7 @@ class IterativeHessian:
             self.exact.append((at, DirectHessian(part, weight, ridge[at])))
 
     def _times(self, vector: Floats) -> Floats:
-        logit = self.design.times(vector)
-        logit *= self.weight
-        return self.design.totals(logit[None])[:, 0] + self.ridge * vector
+        return self.design.gram_times(self.weight, vector) + self.ridge * vector
 
     def _roughly_solve(self, vector: Floats) -> Floats:
         solved = vector * self.alone

@@ -59,15 +59,16 @@ class Point:
 
 def likelihood(y: Floats, logit: Floats) -> tuple[float, Floats, Floats]:
     """The log-likelihood, each row's y - p, and each row's p (1 - p). Overwrites ``logit``."""
-    sign = 1 - 2 * y
-    logit *= sign
-    odds = np.exp(np.minimum(logit, 300, out=logit), out=logit)  # against what happened
-    total = odds + 1
-    miss = np.divide(odds, total, out=odds)
-    weight = miss / total
-    loglik = -float(np.log(total, out=total).sum())
-    miss *= sign
-    return loglik, np.negative(miss, out=miss), weight
+    loglik, residual, weight = 0.0, logit, np.empty_like(logit)
+    for first in range(0, len(y), 16_384):  # in pieces that stay in the processor's cache
+        rows = slice(first, first + 16_384)
+        sign = 1 - 2 * y[rows]
+        odds = np.exp(np.minimum(sign * logit[rows], 300))  # against what happened
+        total = odds + 1
+        miss = odds / total
+        residual[rows], weight[rows] = -sign * miss, miss / total
+        loglik -= float(np.log(total).sum())
+    return loglik, residual, weight
 
 
 def minimise(point: Point, tolerance: float = EXACT) -> Point:

@@ -59,12 +59,12 @@ def widgets():
         (w.decay_explorer, log),
         (w.learning_curves, log),
         (w.feature_explorer, log),
-        (w.model_builder, log),
         (w.split_explorer, log),
         (w.cold_start_explorer, lkt.cold_start(log)),
         (w.stepwise_explorer, lkt.fit(log, lkt.Stepwise(threshold=500))),
         (w.lasso_explorer, lkt.fit(log, lkt.Lasso())),
         (w.what_if, six, log),
+        (w.belief_explorer, lkt.fit(log, lkt.Online())),
     ]:
         made = []
         opening = seconds(lambda: made.append(make(*arguments)))  # noqa: B023

@@ -81,6 +81,15 @@ def test_conjugate_gradients_reach_the_direct_solution(log, monkeypatch):
     np.testing.assert_allclose(lkt.fit(log, lkt.MODELS["bestlr"]).coef, direct.coef, atol=1e-4)
 
 
+def test_working_in_pieces_changes_nothing(monkeypatch):
+    log, formula = messy_log(0, 400), "student + item + linesuc$(kc) + recency(kc, 0.3)"
+    whole = lkt.fit(log, formula)
+    monkeypatch.setattr("lkt_helpers.models.design.PIECE", 37)
+    np.testing.assert_allclose(lkt.fit(log, formula).coef, whole.coef, atol=1e-7)
+    monkeypatch.setattr(hessian, "MOST_DENSE", 2)
+    np.testing.assert_allclose(lkt.fit(log, formula).coef, whole.coef, atol=1e-4)
+
+
 def test_recovers_the_simulated_truth():
     log = lkt.simulate(1500, 5, 5, ability_sd=0.8, forgetting=0.3)
     fit = lkt.fit(
