@@ -17,6 +17,7 @@ STARTS = np.array(
     [[0.3, 0.2, 0.15, 0.1, 0.02], [0.05, 0.05, 0.28, 0.28, 0.1], [0.7, 0.5, 0.02, 0.02, 0.005]]
 )
 MOST_STEPS = 500
+TINY = 1e-100  # arithmetic near underflow is very slow
 
 
 @step
@@ -34,6 +35,7 @@ def after(unknown: float, y: float, theta: Any) -> float:
     if_unknown = unknown * (theta[2] if y else 1 - theta[2])
     if_known = (1 - unknown) * (1 - theta[3] if y else theta[3])
     posterior = if_unknown / (if_unknown + if_known)
+    posterior = max(posterior, TINY) if posterior else 0.0
     return posterior * (1 - theta[1]) + (1 - posterior) * theta[4]  # type: ignore[no-any-return]
 
 
@@ -83,12 +85,16 @@ def _likelihood(nodes: Ints, theta: Floats, todo: Any, state: Floats, out: Float
             inverse = 1 / (u * a + (1 - u) * b)
             scale = (1 - learn - forget) * inverse * inverse
             for j in range(5):
-                state[i, j] = scale * a * b * state[parent, j]
+                carried = scale * a * b * state[parent, j]
+                state[i, j] = carried if abs(carried) > TINY**1.5 else 0.0
             state[i, 1] -= u * a * inverse
             state[i, 2] += (2 * y - 1) * scale * u * (1 - u) * b
             state[i, 3] += (2 * y - 1) * scale * u * (1 - u) * a
-            state[i, 4] += 1 - u * a * inverse
+            if forget:  # at 0 this slope overflows in a long sequence, and is not needed
+                state[i, 4] += 1 - u * a * inverse
             state[i, 5] = after(u, y, theta[kc])
+            if u * a * inverse < TINY:  # held at the floor, it no longer depends on the past
+                state[i, 0] = state[i, 1] = state[i, 2] = state[i, 3] = 0.0
         u, wrong, right = state[i, 5], nodes[i, 3], nodes[i, 4]
         p = chance(u, guess, slip)
         for j in range(5):
@@ -128,7 +134,7 @@ def maximise(
     for _ in range(MOST_STEPS):
         trial = theta.copy()
         trial[todo], promised = _step(theta[todo], now[todo], damping[todo], low, high)
-        todo[todo] = promised > 1e-5
+        todo[todo] = promised > 1e-5 - 1e-7 * now[todo][:, 30]
         if not todo.any():
             break
         tried = evaluate(trial, todo)

@@ -107,18 +107,20 @@ class Design:
                 gram[: place.start, place] = gram[place, : place.start].T
         return gram
 
-    def sparse(self, shared: bool = True) -> Any:
-        """The design as a SciPy matrix, with or without its shared columns."""
-        from scipy import sparse
+    def sparse(self) -> Any:
+        """The whole design as a SciPy matrix."""
+        return as_sparse(self.dense, self.blocks)
 
-        parts = [sparse.csr_array(self.dense.T if shared else (self.n, 0))]
-        for place, (starts, codes, values) in self.blocks:
-            data = values if values.size else np.ones(len(codes))
-            indptr = starts if starts.size else np.arange(self.n + 1)
-            parts.append(
-                sparse.csr_array((data, codes, indptr), (self.n, place.stop - place.start))
-            )
-        return sparse.hstack(parts, format="csr")
+
+def as_sparse(dense: Floats, blocks: Blocks) -> Any:
+    from scipy import sparse
+
+    n, parts = dense.shape[1], [sparse.csr_array(dense.T)]
+    for place, (starts, codes, values) in blocks:
+        data = values if values.size else np.ones(len(codes))
+        indptr = starts if starts.size else np.arange(n + 1)
+        parts.append(sparse.csr_array((data, codes, indptr), (n, place.stop - place.start)))
+    return sparse.hstack(parts, format="csr")
 
 
 def _times(dense: Floats, blocks: Blocks, coef: Floats) -> Floats:

@@ -18,7 +18,7 @@ from lkt_helpers.features.terms import GLOBAL, Term, formula_text, starting_sett
 from lkt_helpers.logs.timeline import States, Timeline, check_columns
 from lkt_helpers.models import beliefs
 from lkt_helpers.models.base import Fit, History, Model, row_position
-from lkt_helpers.models.design import Design
+from lkt_helpers.models.design import Design, as_sparse
 from lkt_helpers.models.explanation import Explanation, explain_row
 from lkt_helpers.models.inference import z_score
 from lkt_helpers.models.linear import FittedTerm, coefficients
@@ -107,16 +107,14 @@ class Replay:
                 self.own[place] = np.reshape(
                     [timeline.inherited.get(k, start) for k in keys], (-1, 3)
                 )
-        rest = design.sparse(shared=False)
-        entries = rest.indptr.astype(np.int64), rest.indices.astype(np.int32), rest.data
         self.out = np.empty((n, 3))
         y = timeline.y if until is None else np.where(np.arange(n) < until, timeline.y, np.nan)
-        beliefs.replay(
-            design.dense, *entries, y, self.shared, self.own[len(design.dense) :], self.out
-        )
-        self.own[: len(design.dense), :2] = np.column_stack(
-            [self.shared[-1], self.shared.diagonal()]
-        )
+        own = self.own[design.k :]
+        for rows, dense, blocks in design.pieces():
+            rest = as_sparse(dense[:0], blocks)
+            entries = rest.indptr.astype(np.int64), rest.indices.astype(np.int32), rest.data
+            beliefs.replay(dense, *entries, y[rows], self.shared, own, self.out[rows])
+        self.own[: design.k, :2] = np.column_stack([self.shared[-1], self.shared.diagonal()])
 
     def by_term(self) -> list[tuple[Term, Columns, Floats]]:
         """Each term, its columns, and the beliefs about its coefficients."""

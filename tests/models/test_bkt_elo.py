@@ -43,6 +43,12 @@ def test_bkt_reaches_the_optimum_that_scipy_finds():
     assert fit.at_bound.loc["a"].tolist() == [False, False, True, False, False]
 
 
+def test_bkt_fits_one_very_long_sequence():
+    log = pd.DataFrame({"student": "a", "kc": "a", "correct": [1] * 300 + [0] * 150 + [1] * 5000})
+    by_eye = lkt.fit(log, lkt.BKT(prior=0.99, learn=0.01, guess=0.3, slip=0.03))
+    assert lkt.fit(log, lkt.BKT()).loglik >= by_eye.loglik
+
+
 def test_bkt_by_hand():
     log = pd.DataFrame({"student": "s", "kc": ["a", "a~~b", "b"], "correct": [1, 0, 1]})
     fit = lkt.fit(log, lkt.BKT(prior=0.5, learn=0.2, guess=0.1, slip=0.1))

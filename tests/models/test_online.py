@@ -50,6 +50,14 @@ def test_needs_no_rows_and_suits_the_columns(missing, advised):
     assert "No training rows" in repr(fit)
 
 
+def test_working_in_pieces_changes_nothing(monkeypatch):
+    log = lkt.simulate(10, kcs_per_item=2)
+    fit = lkt.fit(log, lkt.Online())
+    whole = fit.predict(log)
+    monkeypatch.setattr("lkt_helpers.models.design.PIECE", 37)
+    assert fit.predict(log).equals(whole)
+
+
 def test_a_prior_of_ones_own():
     log = pd.DataFrame({"student": "a", "correct": [1, 0]})
     model = lkt.Online("linesuc(student)", {"intercept": (0, 0), "linesuc(student)": (2, 0)})
