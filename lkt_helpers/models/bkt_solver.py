@@ -130,17 +130,21 @@ def maximise(
 
     theta = np.repeat(np.clip(STARTS, low, high)[:, None], n_kcs, axis=1)
     todo, damping = np.ones(theta.shape[:2], bool), np.full(theta.shape[:2], 0.01)
-    now = evaluate(theta, todo)
+    now, stretch = evaluate(theta, todo), np.ones_like(damping)
     for _ in range(MOST_STEPS):
         trial = theta.copy()
         trial[todo], promised = _step(theta[todo], now[todo], damping[todo], low, high)
         todo[todo] = promised > 1e-5 - 1e-7 * now[todo][:, 30]
         if not todo.any():
             break
+        trial = np.clip(theta + stretch[..., None] * (trial - theta), low, high)
         tried = evaluate(trial, todo)
         better = todo & (tried[..., 30] > now[..., 30]) & np.isfinite(tried).all(axis=-1)
         hoped = ((trial - theta) * now[..., 25:30]).sum(axis=-1) / 2
-        as_hoped = better & (tried[..., 30] - now[..., 30] > hoped / 2)
+        gained = tried[..., 30] - now[..., 30]
+        as_hoped = better & (gained > hoped / 2)
+        # Where the likelihood is much flatter than the information says, take longer steps.
+        stretch = np.where(better & (gained > 1.5 * hoped), 3 * stretch, np.maximum(stretch / 3, 1))
         theta[better], now[better] = trial[better], tried[better]
         damping = np.where(as_hoped, damping / 3, np.minimum(damping * 4 + 0.001, 1e12))
     best = now[..., 30].argmax(axis=0), np.arange(n_kcs)
