@@ -30,7 +30,7 @@ def times(log, everything):
     }
     more = {
         "explain": lambda: made["fit"].explain(log, row=0),
-        "summary": lambda: by == "student" and made["fit"].summary(),
+        "summary": (lambda: made["fit"].summary()) if by == "student" else None,
         "tracker": lambda: made["fit"].tracker(),
         "cross_validate": lambda: lkt.cross_validate(log, SIX, by=by),
         "cold_start": lambda: lkt.cold_start(log, SIX),
@@ -39,7 +39,7 @@ def times(log, everything):
         "diagnose": lambda: lkt.diagnose(log),
     }
     took = {name: seconds(job) for name, job in jobs.items()} | {"Peak GB so far": peak_gb()}
-    return took | {name: seconds(job) if everything else None for name, job in more.items()}
+    return took | {name: seconds(job) if everything and job else None for name, job in more.items()}
 
 
 def one_log(shape, rows):
