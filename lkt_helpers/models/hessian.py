@@ -41,7 +41,7 @@ class DirectHessian:
     def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
         k = self.k = design.width - design.n_diagonal
         gram = design.gram(weight, k)
-        rest = design.squares(weight, slice(k, design.width)) if design.n_diagonal else []
+        rest = design.squares(weight, slice(k, design.width)) if design.n_diagonal else np.empty(0)
         self.diagonal = _padded(np.concatenate([gram.diagonal(), rest]), ridge)
         np.fill_diagonal(gram[:k], self.diagonal[:k])
         root = np.sqrt(self.diagonal[k:, None])
