@@ -148,6 +148,8 @@ def maximise(
         theta[better], now[better] = trial[better], tried[better]
         damping = np.where(as_hoped, damping / 3, np.minimum(damping * 4 + 0.001, 1e12))
     best = now[..., 30].argmax(axis=0), np.arange(n_kcs)
+    for bound in (low, high):  # a step onto a bound can miss it by rounding
+        theta = np.where(np.abs(theta - bound) <= 1e-12, bound, theta)
     return theta[best], not todo[best].any()
 
 
