@@ -1,0 +1,50 @@
+"""What users saved with a released version opens whole, and answers as it did then."""
+
+import json
+from pathlib import Path
+
+import pytest
+import released
+
+import lkt_helpers as lkt
+
+SAVED = Path(__file__).parent / "saved"
+FOLDERS = sorted(SAVED.glob("format_*"))
+
+
+def leaves(thing, path=""):
+    """Nested lists and dicts as one flat dict."""
+    if not isinstance(thing, dict | list):
+        return {path: thing}
+    items = thing.items() if isinstance(thing, dict) else enumerate(thing)
+    return {k: v for key, item in items for k, v in leaves(item, f"{path}/{key}").items()}
+
+
+def assert_answers_as_released(fit_file, tracker_file, folder, name):
+    fit, tracker = lkt.load_fit(fit_file), lkt.load_tracker(tracker_file)
+    found = released.answers(fit, tracker, released.CASES[name][1])
+    expected = json.loads((folder / f"{name}_answers.json").read_text(encoding="utf-8"))
+    assert leaves({key: found[key] for key in expected}) == {
+        path: pytest.approx(value, rel=1e-9, abs=1e-12) if isinstance(value, float) else value
+        for path, value in leaves(expected).items()
+    }
+
+
+@pytest.mark.filterwarnings("ignore::lkt_helpers.LKTWarning")
+@pytest.mark.parametrize("name", released.CASES)
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_opens_whole_and_can_be_saved_again(folder, name, tmp_path):
+    released.define_own_features()
+    files = folder / f"{name}.json", folder / f"{name}_tracker.json"
+    assert_answers_as_released(*files, folder, name)
+    again = tmp_path / "fit.json", tmp_path / "tracker.json"
+    lkt.load_fit(files[0]).save(again[0])
+    lkt.load_tracker(files[1]).save(again[1])
+    assert_answers_as_released(*again, folder, name)
+    if model := released.CASES[name][0]:
+        assert lkt.load_fit(files[0]).model == model
+
+
+def test_the_files_use_every_feature():
+    used = {term.split("(")[0] for term in released.FEATURES.split(" + ")}
+    assert used == set(lkt.feature_table().query("formula != 'your own'").index)
