@@ -7,7 +7,7 @@ import pytest
 from support import messy_log
 
 import lkt_helpers as lkt
-from lkt_helpers.models import solver
+from lkt_helpers.solvers import newton as solver
 
 MODELS = {
     "logistic": "logitdec(student) + logitdecevol(kc, 0.9) + logsuc$(kc) + base2(kc, 0.3, 0.2)",

@@ -12,14 +12,14 @@ from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.features.columns import term_columns
 from lkt_helpers.features.history import BatchHistory, History
-from lkt_helpers.features.terms import Factor, Term
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.terms import Factor, Term
 from lkt_helpers.models.bkt import BKTFit
-from lkt_helpers.models.estimate import Estimate, complete
 from lkt_helpers.models.inference import tail
 from lkt_helpers.models.logistic import LogisticFit
-from lkt_helpers.models.tables import Table, noted
 from lkt_helpers.parallel import Workers
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.solvers.estimate import Estimate, complete
+from lkt_helpers.tables import Table, noted
 
 FEW_STUDENTS = 30
 

@@ -10,10 +10,10 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.evaluation.crossval import held_out_columns, held_out_scores, run_splits
 from lkt_helpers.evaluation.scoring import score_groups, tries
 from lkt_helpers.evaluation.splits import Split, splits
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS
 from lkt_helpers.models.bkt import BKT
-from lkt_helpers.models.catalogue import COLD_START_FORMULAS
 from lkt_helpers.models.elo import Elo
+from lkt_helpers.rows.timeline import Timeline
 
 COLD_START_MODELS: dict[str, Any] = {
     **{f"Model {number}": formula for number, formula in COLD_START_FORMULAS.items()},

@@ -14,14 +14,14 @@ from lkt_helpers.evaluation.curves import complete_rows
 from lkt_helpers.evaluation.scoring import METRICS, in_time_order
 from lkt_helpers.evaluation.splits import splits
 from lkt_helpers.features.columns import terms_on
-from lkt_helpers.features.parser import check_component
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.parser import check_component
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.fitting import as_model
 from lkt_helpers.models.inference import tail
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.models.metrics import clipped, row_losses
-from lkt_helpers.models.tables import Table, noted
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.tables import Table, noted
 
 Scorer = Callable[[Ints], float]
 

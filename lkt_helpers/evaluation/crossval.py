@@ -10,10 +10,10 @@ from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
 from lkt_helpers.evaluation.scoring import score_rows
 from lkt_helpers.evaluation.splits import Split, splits
-from lkt_helpers.logs.timeline import Timeline
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.fitting import as_model
 from lkt_helpers.parallel import Workers
+from lkt_helpers.rows.timeline import Timeline
 
 Result = TypeVar("Result")
 

@@ -9,7 +9,7 @@ from lkt_helpers.arrays import Floats, Mask
 from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
 from lkt_helpers.features.history import BatchHistory
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.rows.timeline import Timeline
 
 Z = 1.959964  # for 95% intervals
 # The shortest delay, in seconds, in each bin of a forgetting curve.

@@ -8,11 +8,11 @@ import pandas as pd
 from lkt_helpers.errors import LKTError
 from lkt_helpers.evaluation.curves import rates
 from lkt_helpers.evaluation.scoring import tries
-from lkt_helpers.features.terms import column_text
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.catalogue import MODELS
+from lkt_helpers.formulas.terms import column_text
 from lkt_helpers.models.bkt import BKT
-from lkt_helpers.models.catalogue import MODELS
 from lkt_helpers.models.fitting import fit
+from lkt_helpers.rows.timeline import Timeline
 
 # DataShop's default thresholds.
 FEWEST_STUDENTS, FEWEST_POINTS = 10, 3

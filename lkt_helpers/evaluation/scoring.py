@@ -9,8 +9,8 @@ import pandas as pd
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.history import BatchHistory
-from lkt_helpers.logs.timeline import Timeline
 from lkt_helpers.models.metrics import auc, log_loss, rmse
+from lkt_helpers.rows.timeline import Timeline
 
 METRICS = {"auc": auc, "rmse": rmse, "log_loss": log_loss}
 Predictions = pd.Series | pd.DataFrame | Mapping[str, pd.Series]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lkt_helpers.arrays import Ints
 from lkt_helpers.errors import LKTError, require_choice, require_count
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.rows.timeline import Timeline
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import pandas as pd
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import FormulaError, LKTError
 from lkt_helpers.features.history import BatchHistory, row_values
-from lkt_helpers.features.parser import parse
-from lkt_helpers.features.terms import Factor, Term, Terms, free_factors
-from lkt_helpers.logs.levels import Levels
-from lkt_helpers.logs.timeline import States, Timeline
+from lkt_helpers.formulas.parser import parse
+from lkt_helpers.formulas.terms import Factor, Term, Terms, free_factors
+from lkt_helpers.rows.levels import Levels
+from lkt_helpers.rows.timeline import States, Timeline
 
 ONES = np.empty(0)  # stands for values that are all 1
 

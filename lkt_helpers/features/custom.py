@@ -14,7 +14,7 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.features.arithmetic import elapsed
 from lkt_helpers.features.history import History, Value
 from lkt_helpers.features.table import BUILT_IN, add
-from lkt_helpers.logs.timeline import NoTimes
+from lkt_helpers.rows.timeline import NoTimes
 
 
 class Past:

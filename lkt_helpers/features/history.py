@@ -15,7 +15,7 @@ from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features import kernels
 from lkt_helpers.features.kernels import Read, Take
-from lkt_helpers.logs.timeline import States, Timeline
+from lkt_helpers.rows.timeline import States, Timeline
 
 Value = Any  # an array or a number
 Start = tuple[float, ...]

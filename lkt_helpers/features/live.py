@@ -7,8 +7,8 @@ import numpy as np
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.history import CLOCK, POSITION, History, Source, Start, student_source
 from lkt_helpers.features.kernels import Read, Take
-from lkt_helpers.features.terms import Factor, Term
-from lkt_helpers.logs.timeline import States
+from lkt_helpers.formulas.terms import Factor, Term
+from lkt_helpers.rows.timeline import States
 
 UNSEEN = ""  # a level that nobody has practised, and that keeps no state
 Row = dict[str, Any]  # for a component a list of its levels, and otherwise a number

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lkt_helpers.logs.files import cache_folder
+from lkt_helpers.logs.downloads import cache_folder
 from lkt_helpers.writing import whole_or_nothing
 
 _CONVERTED = "cloze-1.parquet"  # Raise the number when _COLUMNS changes.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.logs.cloze import read_cloze
-from lkt_helpers.logs.files import MissingDataError, data_folders, fetch, find
+from lkt_helpers.logs.downloads import MissingDataError, data_folders, fetch, find
 from lkt_helpers.logs.read import read_log
 from lkt_helpers.logs.simulate import simulate
 

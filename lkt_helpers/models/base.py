@@ -14,11 +14,11 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
-from lkt_helpers.logs.merge import as_next_rows, merge
-from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models.metrics import fit_scores
-from lkt_helpers.models.tables import as_html
 from lkt_helpers.parallel import one_blas_thread
+from lkt_helpers.rows.merge import as_next_rows, merge
+from lkt_helpers.rows.timeline import States, Timeline
+from lkt_helpers.tables import as_html
 
 if TYPE_CHECKING:
     from lkt_helpers.models.tracker import Tracker

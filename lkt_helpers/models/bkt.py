@@ -10,10 +10,10 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Mask
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.history import BatchHistory
-from lkt_helpers.features.parser import check_component
-from lkt_helpers.logs.timeline import States, Timeline
+from lkt_helpers.formulas.parser import check_component
 from lkt_helpers.models.base import Fit, History, Model
-from lkt_helpers.models.bkt_solver import PARAMETERS, chance, maximise, trace
+from lkt_helpers.rows.timeline import States, Timeline
+from lkt_helpers.solvers.bkt_likelihood import PARAMETERS, chance, maximise, trace
 
 Range = float | tuple[float, float]
 EDGE = 1e-5  # how near 0 or 1 an estimate, a guess or a slip may come

@@ -11,10 +11,10 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask, compiled, step
 from lkt_helpers.errors import LKTError
-from lkt_helpers.features.parser import check_component
-from lkt_helpers.logs.timeline import States, Timeline
+from lkt_helpers.formulas.parser import check_component
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.metrics import log_loss
+from lkt_helpers.rows.timeline import States, Timeline
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,14 @@ import numpy as np
 
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.live import UNSEEN, LiveFeatures, Row
-from lkt_helpers.features.terms import Term
-from lkt_helpers.logs.timeline import States
-from lkt_helpers.models import beliefs, bkt_solver, elo
+from lkt_helpers.formulas.terms import Term
+from lkt_helpers.models import beliefs, elo
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.bkt import BKTFit
 from lkt_helpers.models.linear import LinearFit
 from lkt_helpers.models.online import SHARED, OnlineFit, first_level_belief, level_key
+from lkt_helpers.rows.timeline import States
+from lkt_helpers.solvers import bkt_likelihood as bkt_solver
 
 
 class Engine(ABC):

@@ -8,8 +8,8 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, sigmoid
 from lkt_helpers.features.columns import Columns
-from lkt_helpers.features.terms import GLOBAL, Term
-from lkt_helpers.models.tables import Table
+from lkt_helpers.formulas.terms import GLOBAL, Term
+from lkt_helpers.tables import Table
 
 
 class Explanation(Table):

@@ -9,9 +9,9 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.timeline import Timeline
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.logistic import Logistic
+from lkt_helpers.rows.timeline import Timeline
 
 
 def fit(log: pd.DataFrame, model: Any, *, ridge: float | None = None) -> Any:

@@ -10,9 +10,9 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError
-from lkt_helpers.models.hessian import DirectHessian
-from lkt_helpers.models.solver import Point
-from lkt_helpers.models.tables import Table, noted
+from lkt_helpers.solvers.hessian import DirectHessian
+from lkt_helpers.solvers.newton import Point
+from lkt_helpers.tables import Table, noted
 
 if TYPE_CHECKING:
     from lkt_helpers.models.logistic import LogisticFit

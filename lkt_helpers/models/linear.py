@@ -11,10 +11,10 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Mask, sigmoid
 from lkt_helpers.errors import require_choice
 from lkt_helpers.features.columns import Columns, term_columns
-from lkt_helpers.features.terms import Term
-from lkt_helpers.logs.timeline import States, Timeline
+from lkt_helpers.formulas.terms import Term
 from lkt_helpers.models.base import Fit, History, Model, row_position
 from lkt_helpers.models.explanation import Explanation, explain_row, level_text
+from lkt_helpers.rows.timeline import States, Timeline
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,15 +10,15 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.columns import term_columns, terms_on
-from lkt_helpers.features.terms import formula_text, starting_settings
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.terms import formula_text, starting_settings
 from lkt_helpers.models import inference
 from lkt_helpers.models.base import Model
-from lkt_helpers.models.design import Design
-from lkt_helpers.models.estimate import RIDGE, Estimate, check_size, complete, starting_ridges
 from lkt_helpers.models.linear import FittedTerm, LinearFit
-from lkt_helpers.models.solver import Point
-from lkt_helpers.models.tables import Table
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.solvers.design import Design
+from lkt_helpers.solvers.estimate import RIDGE, Estimate, check_size, complete, starting_ridges
+from lkt_helpers.solvers.newton import Point
+from lkt_helpers.tables import Table
 
 
 @dataclass(frozen=True)

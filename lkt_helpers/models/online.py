@@ -13,16 +13,16 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Mask, sigmoid
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.columns import Columns, term_columns, terms_on
-from lkt_helpers.features.parser import parse
-from lkt_helpers.features.terms import GLOBAL, Term, formula_text, starting_settings
-from lkt_helpers.logs.timeline import States, Timeline, check_columns
+from lkt_helpers.formulas.parser import parse
+from lkt_helpers.formulas.terms import GLOBAL, Term, formula_text, starting_settings
 from lkt_helpers.models import beliefs
 from lkt_helpers.models.base import Fit, History, Model, row_position
-from lkt_helpers.models.design import Design, as_sparse
 from lkt_helpers.models.explanation import Explanation, explain_row
 from lkt_helpers.models.inference import z_score
 from lkt_helpers.models.linear import FittedTerm, coefficients
 from lkt_helpers.models.priors import DEFAULT, PER_KC_MODEL, RICHER, Prior, usable, vague_prior
+from lkt_helpers.rows.timeline import States, Timeline, check_columns
+from lkt_helpers.solvers.design import Design, as_sparse
 
 SHARED = ("belief", None, "")
 

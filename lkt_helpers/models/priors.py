@@ -6,7 +6,7 @@ One set serves all logs. It was chosen on Cloze, FORGET-SE and varied simulation
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lkt_helpers.features.terms import GLOBAL, Term, column_text
+from lkt_helpers.formulas.terms import GLOBAL, Term, column_text
 
 
 class Prior(NamedTuple):

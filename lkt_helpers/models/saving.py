@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import FormulaError, LKTError
-from lkt_helpers.features.parser import parse
-from lkt_helpers.features.terms import Term, formula_text
+from lkt_helpers.formulas.parser import parse
+from lkt_helpers.formulas.terms import Term, formula_text
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.linear import FittedTerm
 from lkt_helpers.writing import whole_or_nothing

@@ -13,12 +13,12 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, suggest
 from lkt_helpers.features.live import UNSEEN, Row
-from lkt_helpers.logs.levels import level_names
-from lkt_helpers.logs.timeline import States, Timeline
 from lkt_helpers.models import saving
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.engines import OnlineEngine, engine_for
 from lkt_helpers.models.online import interval_ends
+from lkt_helpers.rows.levels import level_names
+from lkt_helpers.rows.timeline import States, Timeline
 
 TEN_YEARS = 10 * 365 * 86_400
 

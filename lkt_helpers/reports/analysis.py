@@ -13,13 +13,13 @@ from lkt_helpers.evaluation.compare import paired_difference
 from lkt_helpers.evaluation.crossval import held_out_columns
 from lkt_helpers.evaluation.scoring import score, tries
 from lkt_helpers.evaluation.splits import splits
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.catalogue import MODELS
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.bkt import BKT
-from lkt_helpers.models.catalogue import MODELS
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.online import recommended
 from lkt_helpers.parallel import progress
+from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.search.stepwise import Stepwise
 
 RECOMMENDED, SEARCHED = "Recommended", "Searched"

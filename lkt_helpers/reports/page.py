@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lkt_helpers.models.tables import as_html
 from lkt_helpers.plots.style import SIZE, themed
+from lkt_helpers.tables import as_html
 
 Piece = Any  # a sentence, a Note, a Picture, a table, or anything else with a _repr_html_
 STYLE = """<style>

@@ -11,11 +11,11 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.diagnosis import diagnose
-from lkt_helpers.logs.timeline import Timeline
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.reports import analysis, page
 from lkt_helpers.reports.analysis import RECOMMENDED, SEARCHED, noting
 from lkt_helpers.reports.sections import SECTIONS
+from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.writing import write_sheet
 
 

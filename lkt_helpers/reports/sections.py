@@ -10,11 +10,11 @@ import pandas as pd
 
 from lkt_helpers import plots
 from lkt_helpers.evaluation.curves import calibration, learning_curve
-from lkt_helpers.logs.report import read_report
-from lkt_helpers.logs.timeline import Timeline
-from lkt_helpers.plots.online import MOST_KCS
+from lkt_helpers.logs.read.report import read_report
+from lkt_helpers.plots.tracker_plots import MOST_KCS
 from lkt_helpers.reports.analysis import FEWEST_STUDENTS, RECOMMENDED
 from lkt_helpers.reports.page import Note, Piece, picture
+from lkt_helpers.rows.timeline import Timeline
 
 if TYPE_CHECKING:
     from lkt_helpers.reports.results import Results

@@ -12,12 +12,12 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.splits import splits
-from lkt_helpers.features.terms import Term, free_factors
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.terms import Term, free_factors
 from lkt_helpers.models.base import Model
 from lkt_helpers.models.linear import LinearFit
 from lkt_helpers.parallel import Workers
-from lkt_helpers.search.space import Search
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.search.candidates import Search
 
 if TYPE_CHECKING:
     from lkt_helpers.search.lasso_path import Path

@@ -10,13 +10,13 @@ from lkt_helpers.arrays import Floats, sigmoid
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.evaluation.scoring import METRICS
 from lkt_helpers.evaluation.splits import Split
-from lkt_helpers.features.terms import GLOBAL, Term
-from lkt_helpers.logs.timeline import Timeline
+from lkt_helpers.formulas.terms import GLOBAL, Term
 from lkt_helpers.models.linear import FittedTerm
 from lkt_helpers.models.metrics import fit_scores
 from lkt_helpers.parallel import progress
-from lkt_helpers.search.lasso_design import WideDesign
-from lkt_helpers.search.lasso_solver import MOST_COLUMNS, PathSolver, TooWide
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.solvers.lasso_design import WideDesign
+from lkt_helpers.solvers.lasso_steps import MOST_COLUMNS, PathSolver, TooWide
 
 
 class Path:

@@ -14,10 +14,10 @@ import numpy as np
 
 from lkt_helpers.arrays import Floats
 from lkt_helpers.features.columns import Columns, term_columns
-from lkt_helpers.features.terms import Settings, Term, Terms, free_factors, starting_settings
-from lkt_helpers.logs.timeline import Timeline
-from lkt_helpers.models.estimate import Estimate, tune
+from lkt_helpers.formulas.terms import Settings, Term, Terms, free_factors, starting_settings
 from lkt_helpers.models.metrics import auc, rmse
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.solvers.estimate import Estimate, tune
 
 TOLERANCE = 0.01  # of a candidate's log-likelihood
 ROW_METRICS = {"auc": auc, "rmse": rmse}  # the others follow from the log-likelihood

@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from lkt_helpers.features.columns import terms_on
-from lkt_helpers.features.terms import GLOBAL, Term, Terms, formula_text, starting_settings
-from lkt_helpers.logs.timeline import Timeline
-from lkt_helpers.models.estimate import Estimate, check_size, starting_ridges, tune_all
+from lkt_helpers.formulas.terms import GLOBAL, Term, Terms, formula_text, starting_settings
 from lkt_helpers.models.metrics import fit_scores, likelihood_scores, null_loglik
 from lkt_helpers.parallel import Workers, progress
+from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.search.moves import (
     ROW_METRICS,
     TOLERANCE,
@@ -24,6 +23,7 @@ from lkt_helpers.search.moves import (
     estimate_moves,
     fit_move,
 )
+from lkt_helpers.solvers.estimate import Estimate, check_size, starting_ridges, tune_all
 
 if TYPE_CHECKING:
     from lkt_helpers.search.stepwise import Stepwise

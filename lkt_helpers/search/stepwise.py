@@ -9,12 +9,12 @@ from numbers import Real
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice, warn
-from lkt_helpers.logs.timeline import Timeline
-from lkt_helpers.models.estimate import RIDGE, complete
 from lkt_helpers.models.logistic import LogisticFit, check_ridge
 from lkt_helpers.parallel import inside_a_job
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.search.candidates import Search
 from lkt_helpers.search.rounds import Rounds
-from lkt_helpers.search.space import Search
+from lkt_helpers.solvers.estimate import RIDGE, complete
 
 THRESHOLDS = {"bic": 10.0, "aic": 10.0, "auc": 0.001, "r2": 0.002, "rmse": 0.0005}
 

@@ -1,12 +1,12 @@
 """Controls around the figures. Each function returns a widget to display."""
 
-from lkt_helpers.widgets.coldstart import cold_start_explorer
-from lkt_helpers.widgets.curves import learning_curves
-from lkt_helpers.widgets.explaining import what_if
-from lkt_helpers.widgets.features import decay_explorer, feature_explorer
-from lkt_helpers.widgets.judging import model_builder, split_explorer
-from lkt_helpers.widgets.online import belief_explorer
-from lkt_helpers.widgets.search import lasso_explorer, stepwise_explorer
+from lkt_helpers.widgets.cold_start_widgets import cold_start_explorer
+from lkt_helpers.widgets.curve_widgets import learning_curves
+from lkt_helpers.widgets.explanation_widgets import what_if
+from lkt_helpers.widgets.feature_widgets import decay_explorer, feature_explorer
+from lkt_helpers.widgets.score_widgets import model_builder, split_explorer
+from lkt_helpers.widgets.search_widgets import lasso_explorer, stepwise_explorer
+from lkt_helpers.widgets.tracker_widgets import belief_explorer
 from lkt_helpers.widgets.upload import upload
 
 __all__ = [

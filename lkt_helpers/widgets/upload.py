@@ -11,9 +11,9 @@ import ipywidgets
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.columns import ChoiceNeeded
 from lkt_helpers.logs.read import preview_log, read_log
-from lkt_helpers.logs.report import read_report
+from lkt_helpers.logs.read.headers import ChoiceNeeded
+from lkt_helpers.logs.read.report import read_report
 from lkt_helpers.reports import Results, analyse
 from lkt_helpers.reports.analysis import noting
 from lkt_helpers.reports.page import Note, Piece, styled

@@ -4,8 +4,8 @@ import pytest
 from support import every_term
 
 import lkt_helpers as lkt
-from lkt_helpers.features.parser import parse
-from lkt_helpers.features.terms import formula_text
+from lkt_helpers.formulas.parser import parse
+from lkt_helpers.formulas.terms import formula_text
 
 COLUMNS = ["student", "kc", "unit", "w", "KC (Field)", "odd`name", "duration", "correct"]
 

@@ -10,7 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 from lkt_helpers.errors import LKTError
 from lkt_helpers.logs import cloze as cloze_file
-from lkt_helpers.logs import datasets, files
+from lkt_helpers.logs import datasets
+from lkt_helpers.logs import downloads as files
 from lkt_helpers.logs.datasets import available, load
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs import delimited, tables
-from lkt_helpers.logs.columns import ChoiceNeeded
-from lkt_helpers.logs.read import preview_log, read_log
-from lkt_helpers.logs.report import read_report
+from lkt_helpers.logs.read import delimited, preview_log, read_log
+from lkt_helpers.logs.read import sources as tables
+from lkt_helpers.logs.read.headers import ChoiceNeeded
+from lkt_helpers.logs.read.report import read_report
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 CLEAN = (SAMPLES / "expected.csv").read_text(encoding="utf-8")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from lkt_helpers.errors import LKTError, LKTWarning
-from lkt_helpers.logs.leaks import known_after_response
 from lkt_helpers.logs.read import read_log
-from lkt_helpers.logs.report import read_report
+from lkt_helpers.logs.read.report import read_report
 from lkt_helpers.logs.simulate import simulate
+from lkt_helpers.rows.leaks import known_after_response
 
 
 def read(*lines, **options):

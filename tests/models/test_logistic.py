@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from support import messy_log, reference
 
 import lkt_helpers as lkt
-from lkt_helpers.models import hessian, metrics
+from lkt_helpers.models import metrics
+from lkt_helpers.solvers import hessian
 
 FITS = reference("fits")
 
@@ -84,7 +85,7 @@ def test_conjugate_gradients_reach_the_direct_solution(log, monkeypatch):
 def test_working_in_pieces_changes_nothing(monkeypatch):
     log, formula = messy_log(0, 400), "student + item + linesuc$(kc) + recency(kc, 0.3)"
     whole = lkt.fit(log, formula)
-    monkeypatch.setattr("lkt_helpers.models.design.PIECE", 37)
+    monkeypatch.setattr("lkt_helpers.solvers.design.PIECE", 37)
     np.testing.assert_allclose(lkt.fit(log, formula).coef, whole.coef, atol=1e-7)
     monkeypatch.setattr(hessian, "MOST_DENSE", 2)
     np.testing.assert_allclose(lkt.fit(log, formula).coef, whole.coef, atol=1e-4)

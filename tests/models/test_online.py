@@ -54,7 +54,7 @@ def test_working_in_pieces_changes_nothing(monkeypatch):
     log = lkt.simulate(10, kcs_per_item=2)
     fit = lkt.fit(log, lkt.Online())
     whole = fit.predict(log)
-    monkeypatch.setattr("lkt_helpers.models.design.PIECE", 37)
+    monkeypatch.setattr("lkt_helpers.solvers.design.PIECE", 37)
     assert fit.predict(log).equals(whole)
 
 

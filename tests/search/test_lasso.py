@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from support import reference
 
 import lkt_helpers as lkt
-from lkt_helpers.search import lasso_solver
+from lkt_helpers.solvers import lasso_steps as lasso_solver
 
 LOG = lkt.simulate(40, 4)
 SPACE = {

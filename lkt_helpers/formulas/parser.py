@@ -1,0 +1,201 @@
+"""Read a formula. It is parsed, never evaluated as Python."""
+
+import inspect
+import itertools
+import math
+import re
+from collections.abc import Collection
+from typing import NamedTuple, NoReturn
+
+from lkt_helpers.errors import FormulaError, LKTError, suggest
+from lkt_helpers.features.table import FEATURES, Feature
+from lkt_helpers.formulas.terms import GLOBAL, NAME, Factor, Term, Terms, window_seconds
+from lkt_helpers.rows.leaks import known_after_response
+
+_TOKEN = re.compile(
+    rf"(?P<number>-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>{NAME})"
+    r"""|(?P<quoted>`(?:[^`]|``)+`)|(?P<text>"[^"]*"|'[^']*')|(?P<sign>\S)"""
+)
+MOST_CROSSED = 6
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+
+def parse(formula: str, columns: Collection[str] | None = None) -> Terms:
+    """The terms of a formula, the global intercept first. Given ``columns``, names are checked.
+
+    >>> [str(term) for term in parse("0 + logsuc(kc) * unit")]
+    ['logsuc(kc)', 'intercept(unit)', 'logsuc(kc):unit']
+    """
+    if not isinstance(formula, str):
+        raise FormulaError(f"A formula is text such as 'logsuc(kc)', not {formula!r}.")
+    return _Parser(formula, columns).formula()
+
+
+def check_component(name: str) -> None:
+    if not isinstance(name, str):
+        raise LKTError(f"A component is the name of a column, not {name!r}.")
+    if known_after_response(name):
+        raise LKTError(
+            f"{name!r} is known only after the response, so a model that reads a row's own value "
+            "of it has seen the answer. Leave it out, or rename it if it is known beforehand."
+        )
+
+
+class _Parser:
+    def __init__(self, text: str, columns: Collection[str] | None) -> None:
+        self.text, self.columns, self.at = text, columns, 0
+        self.tokens = [Token(str(m.lastgroup), m[0], m.start()) for m in _TOKEN.finditer(text)]
+        self.tokens += [Token("end", "", len(text))] * 2
+
+    def fail(self, token: Token, message: str) -> NoReturn:
+        line, pointer = re.sub(r"\s", " ", self.text), "^" * max(len(token.text), 1)
+        raise FormulaError(f"{message}\n    {line}\n    {' ' * token.start}{pointer}") from None
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[self.at + ahead]
+
+    def next(self) -> Token:
+        token = self.peek()
+        self.at += token.kind != "end"
+        return token
+
+    def accept(self, sign: str) -> bool:
+        return self.peek().text == sign and bool(self.next())
+
+    def formula(self) -> Terms:
+        terms, intercept = [], True
+        while True:
+            if self.accept("0"):
+                intercept = False
+            elif not self.accept("1"):
+                terms += self.crossing()
+            if not self.accept("+"):
+                break
+        if self.peek().kind != "end":
+            hint = " Start with '0 +' to leave out the global intercept." * (
+                "-" in self.peek().text
+            )
+            self.fail(self.peek(), f"Expected '+' between terms.{hint}")
+        if not terms and not intercept:
+            self.fail(self.tokens[0], "The formula has no terms. '1' is the intercept alone.")
+        return tuple(dict.fromkeys([GLOBAL] * intercept + terms))
+
+    def crossing(self) -> list[Term]:
+        """``a * b`` is ``a + b + a:b``."""
+        products = [self.product()]
+        while self.accept("*"):
+            if len(products) == MOST_CROSSED:
+                self.fail(self.peek(), f"'*' can cross at most {MOST_CROSSED} terms.")
+            products.append(self.product())
+        return [
+            Term(tuple(dict.fromkeys(itertools.chain(*chosen))))
+            for size in range(1, len(products) + 1)
+            for chosen in itertools.combinations(products, size)
+        ]
+
+    def product(self) -> list[Factor]:
+        factors = [self.factor()]
+        while self.accept(":"):
+            factors.append(self.factor())
+        return factors
+
+    def factor(self) -> Factor:
+        name = self.peek()
+        if name.kind not in ("name", "quoted"):
+            self.fail(name, "Expected a term, such as logsuc(kc).")
+        if self.peek(1).text not in ("(", "$", "@"):
+            if name.text in FEATURES and name.text not in (self.columns or ()):
+                self.fail(name, f"{name.text} needs a component, as in {name.text}(kc).")
+            return Factor("intercept", self.component(), (), (), "", FEATURES["intercept"])
+        if self.next().text not in FEATURES:
+            self.fail(name, f"There is no feature {name.text!r}. {suggest(name.text, FEATURES)}")
+        feature = FEATURES[name.text]
+        mark = "" if self.peek().text == "(" else self.next().text
+        if mark and feature.name == "numer":
+            self.fail(name, "numer has no levels. For a slope per KC, write numer(column):kc.")
+        if not self.accept("("):
+            self.fail(self.peek(), "Expected '(' and a component.")
+        component = self.component()
+        parameters, options = self.arguments(feature, name)
+        if feature.name == "intercept":
+            mark = mark.strip("$")
+        return Factor(feature.name, component, parameters, options, mark, feature)
+
+    def column(self) -> str:
+        token = self.next()
+        if token.kind not in ("name", "quoted"):
+            self.fail(token, "Expected a column name. Put an unusual one in `backticks`.")
+        name = token.text[1:-1].replace("``", "`") if token.kind == "quoted" else token.text
+        if self.columns is not None and name not in self.columns:
+            self.fail(token, f"The log has no column {name!r}. {suggest(name, self.columns)}")
+        return name
+
+    def component(self) -> str:
+        token, name = self.peek(), self.column()
+        try:
+            check_component(name)
+        except LKTError as error:
+            self.fail(token, str(error))
+        return name
+
+    def arguments(
+        self, feature: Feature, name: Token
+    ) -> tuple[tuple[float | None, ...], tuple[tuple[str, float | str], ...]]:
+        values: dict[str, float | None] = {}
+        options: dict[str, float | str] = {}
+        usage = f"{feature.name}({', '.join(['component', *feature.parameters])})"
+        unnamed = 0
+        while self.accept(","):
+            token = self.peek()
+            if self.peek(1).text == "=":
+                key, _ = self.next().text, self.next()
+            elif unnamed < len(feature.parameters):
+                key, unnamed = list(feature.parameters)[unnamed], unnamed + 1
+            else:
+                self.fail(token, f"Too many parameters. Write {usage}.")
+            if key in values or key in options:
+                self.fail(token, f"{key} is given twice.")
+            if key in feature.parameters:
+                values[key] = None if self.accept("?") else self.number(key, *feature.limits)
+            elif key in feature.options:
+                options[key] = self.option(key)
+            else:
+                known = suggest(key, [*feature.parameters, *feature.options])
+                self.fail(token, f"{feature.name} has no setting {key!r}. {known}")
+        if not self.accept(")"):
+            self.fail(
+                self.peek(), "Expected ',' or ')'. Put an unusual column name in `backticks`."
+            )
+        if unnamed and len(values) < len(feature.parameters):
+            self.fail(name, f"Too few parameters. Write {usage}, with ? for one to estimate.")
+        for key, default in feature.options.items():
+            if default is inspect.Parameter.empty and key not in options:
+                self.fail(name, f"{feature.name} needs {key}=, the name of a numeric column.")
+        return tuple(values.get(key) for key in feature.parameters), tuple(sorted(options.items()))
+
+    def number(self, key: str, low: float, high: float) -> float:
+        token = self.next()
+        value = float(token.text) if token.kind == "number" else math.nan
+        if not (low <= value <= high and math.isfinite(value)):
+            limits = [" above 0" if 0 < low < 1 else f" of at least {low:g}"] * (low > -math.inf)
+            limits += [f" at most {high:g}"] * (high < math.inf)
+            self.fail(token, f"{key} must be a number{' and'.join(limits)}.")
+        return value
+
+    def option(self, key: str) -> float | str:
+        token = self.peek()
+        if key == "weight":
+            return self.column()
+        if key == "within":
+            if token.kind != "text" or (window_seconds(self.next().text[1:-1]) or 0) < 1:
+                self.fail(token, 'within= takes a length of time such as "30min", "1h" or "7d".')
+            return token.text[1:-1]
+        value = self.number(key, 1 if key == "window" else 1e-9, 1e9)
+        if key == "window" and not value.is_integer():
+            self.fail(token, "window must be a whole number of responses.")
+        return value

@@ -1,0 +1,129 @@
+"""Read a user's own file as a log."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.logs.read.headers import Choice, guess
+from lkt_helpers.logs.read.report import describe_log
+from lkt_helpers.logs.read.rules import Reading
+from lkt_helpers.logs.read.sources import Source, open_table
+from lkt_helpers.logs.read.times import SECONDS_IN
+
+
+def read_log(
+    source: Source,
+    *,
+    student: str | None = None,
+    kc: Choice = None,
+    item: Choice = None,
+    correct: str | None = None,
+    time: Choice = None,
+    duration: Choice = None,
+    order: Choice = None,
+    outcomes: Mapping[Any, int | None] | None = None,
+    q_matrix: Source | Mapping[Any, Any] | None = None,
+    time_unit: str | None = None,
+    dayfirst: bool | None = None,
+    sample: str | None = None,
+    table: str | None = None,
+    encoding: str | None = None,
+    quiet: bool = False,
+) -> pd.DataFrame:
+    """Read a DataShop or ASSISTments export, a benchmark table or your own sheet as a log.
+
+    The usual column names are recognised, and a report says what became of every column and row.
+    Where a file could mean two things, the error says which argument settles it.
+
+    Parameters
+    ----------
+    source : path, bytes, open file or DataFrame
+        Text with tabs, commas or semicolons; a workbook; Parquet; or a zip of one of them.
+    student, kc, item, correct, time, duration, order : str, optional
+        The header to take each column from. False leaves out an optional column.
+    outcomes : dict, optional
+        Further outcomes, each mapped to 1, 0, or None to drop its rows: ``{0.5: 0}``.
+    q_matrix : path, DataFrame or dict, optional
+        Each item's KCs: a table of items and KCs, or of items with a 0/1 column per KC.
+    time_unit : {"s", "ms", "us", "ns", "min", "h", "d", "excel"}, optional
+        The unit of times that are numbers.
+    dayfirst : bool, optional
+        Whether 01/02/2024 is in February. Needed only if no date settles it.
+    sample, table : str, optional
+        Which DataShop sample, and which sheet or file in a zip, if there are several.
+    encoding : str, optional
+        The encoding of a text file, if the report shows a wrong guess.
+    quiet : bool
+        Do not show the report. `read_report` gives it later.
+
+    Returns
+    -------
+    DataFrame
+        One row per response, in time order, with the file's other columns after the log's own.
+
+    Examples
+    --------
+    >>> read_log(b"User ID;Skill;Correct\\n007;add;yes\\n007;carry~~add;no", quiet=True)
+      student          kc  correct  order
+    0     007         add        1      0
+    1     007  add~~carry        0      1
+    """
+    require_choice("time_unit", time_unit, [None, *SECONDS_IN, "excel"])
+    require_choice("dayfirst", dayfirst, [None, True, False])
+    if not isinstance(outcomes, Mapping | None):
+        raise LKTError("outcomes= must be a dict, such as {'half': 0, 'skipped': None}.")
+    if q_matrix is not None and kc:
+        raise LKTError("Pass kc= or q_matrix=, not both.")
+    given = {"student": student, "kc": kc if q_matrix is None else False, "item": item}
+    given |= {"correct": correct, "time": time, "duration": duration, "order": order}
+    opened = open_table(source, table, encoding, [str(name) for name in given.values() if name])
+
+    reading = Reading(opened, given)
+    reading.read_students(sample)
+    reading.read_items_and_kcs(q_matrix)
+    reading.read_outcomes(outcomes or {})
+    reading.read_order_and_durations()
+    reading.read_times(time_unit, dayfirst)
+    reading.merge_and_sort()
+    log, report = reading.finish(), reading.report
+
+    log.attrs = {"name": opened.name, "simulated": False}
+    if isinstance(source, pd.DataFrame):
+        log.attrs |= source.attrs
+    report.summary, limits = describe_log(log, log.attrs["name"])
+    report.notes += limits
+    report.attach_to(log)
+    if not quiet:
+        report.show()
+    return log
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A file's `columns`, the `guess` of which is which, and its first `rows`."""
+
+    columns: list[str]
+    guess: dict[str, str]
+    rows: pd.DataFrame
+
+
+def preview_log(
+    source: Source, *, table: str | None = None, encoding: str | None = None
+) -> Preview:
+    """Look at a file before reading it. The arguments are those of `read_log`.
+
+    Returns
+    -------
+    Preview
+        Its `guess` maps `read_log`'s arguments to headers, and lacks those that are not clear.
+
+    Examples
+    --------
+    >>> preview_log(b"user_id,Thema,correct\\n007,add,1").guess
+    {'student': 'user_id', 'correct': 'correct'}
+    """
+    rows = open_table(source, table, encoding).rows
+    return Preview(list(rows.columns), guess(list(rows.columns)), rows.head(10).copy())

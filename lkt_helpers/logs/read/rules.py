@@ -1,0 +1,193 @@
+"""The rules that turn a table into a log, one step at a time, each one reported."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.errors import LKTError, require_choice, warn
+from lkt_helpers.logs.read import headers as columns
+from lkt_helpers.logs.read import multi_kc, times, values
+from lkt_helpers.logs.read.headers import ChoiceNeeded
+from lkt_helpers.logs.read.other_columns import other_columns
+from lkt_helpers.logs.read.report import ReadReport
+from lkt_helpers.logs.read.sources import Source, Table, pick_rows
+from lkt_helpers.rows import leaks
+
+
+class Reading:
+    """A log in the making: the rows still in, and the columns read so far."""
+
+    def __init__(self, table: Table, given: Mapping[str, columns.Choice]) -> None:
+        self.table, self.given = table, given
+        self.headers = list(table.rows.columns)
+        self.roles = columns.choose(self.headers, given)
+        self.log = pd.DataFrame(index=table.rows.index)
+        self.report = ReadReport(rows_read=len(table.rows), notes=table.notes)
+        self.datashop = self.find("anonstudentid") is not None
+        self.assistments = columns.loose(self.roles.get("order", "")) == "orderid"
+        if table.rows.empty:
+            raise LKTError("The file has a header but no rows. Export the responses again.")
+
+    def find(self, usual: str) -> str | None:
+        return columns.find(self.headers, usual)
+
+    def cells(self, header: str) -> pd.Series[Any]:
+        """A column of the file, for the rows still in."""
+        return pick_rows(self.table.rows[header], self.log.index)
+
+    def use(self, role: str, header: str | None = None) -> pd.Series[Any]:
+        """The cells that a column of the log comes from."""
+        header = header or self.roles[role]
+        cells = self.cells(header)
+        repeats = columns.with_repeats(self.headers, header)
+        guessed = header == self.roles.get(role) and not self.given.get(role)
+        if guessed and not all(cells.equals(self.cells(other)) for other in repeats[1:]):
+            cause = f"Several columns are called {header!r}, and they differ."
+            raise ChoiceNeeded(cause, role, repeats)
+        self.report.columns.setdefault(header, f"read as {role}")
+        return cells
+
+    def drop(self, rows: pd.Series[bool], reason: str) -> None:
+        if rows.any():
+            self.report.dropped[reason] = int(rows.sum())
+            self.log = self.log.loc[~rows].copy()
+        if len(self.log) == 0:
+            counts = "; ".join(f"{n:,} {why}" for why, n in self.report.dropped.items())
+            raise LKTError(f"No rows are left ({counts}). Check the columns chosen: {self.roles}.")
+
+    def read_students(self, sample: str | None) -> None:
+        """Keep one sample's first attempts, where the student is known."""
+        self.log["student"] = values.names(self.use("student"))
+        if (nameless := self.log["student"] == "").any():
+            blank = (self.table.rows.loc[nameless].apply(values.text) == "").all(axis=1)
+            self.drop(blank.reindex(self.log.index, fill_value=False), "dropped: blank row")
+        self.drop(self.log["student"] == "", "dropped: no student")
+        outcome = self.roles["correct"]
+        if (again := self.log["student"] == self.roles["student"]).any():
+            self.drop(
+                again & (values.text(self.cells(outcome)) == outcome), "dropped: header again"
+            )
+        header = self.find("samplename sample")
+        if header and (self.datashop or sample is not None):
+            samples = values.text(self.use("the sample", header))
+            if sample is not None:
+                require_choice("sample", sample, samples.unique())
+                self.drop(samples != sample, "dropped: another sample")
+            elif samples.nunique() > 1:
+                cause = "The file has several samples, which may repeat the same responses."
+                raise ChoiceNeeded(cause, "sample", samples.unique().tolist())
+        elif sample is not None:
+            raise LKTError("The file has no Sample or Sample Name column. Leave out sample=.")
+        if header := self.find("attemptatstep"):
+            attempt = values.require_numbers(self.use("the attempt", header))
+            self.drop(attempt != 1, "dropped: not a first attempt")
+
+    def read_items_and_kcs(self, q_matrix: Source | Mapping[Any, Any] | None) -> None:
+        if "item" in self.roles:
+            self.log["item"] = values.names(self.use("item"))
+            if header := self.find("stepname"):
+                self.log["step"] = self.log["item"] + " / " + values.names(self.use("step", header))
+        if q_matrix is not None:
+            if "item" not in self.roles:
+                raise LKTError("q_matrix= needs to know each row's item. Name it with item=.")
+            self.log["kc"] = multi_kc.from_q_matrix(self.log["item"], q_matrix)
+            self.report.notes.append("The KCs come from q_matrix.")
+        elif "kc" in self.roles:
+            self.log["kc"] = self._kc_model(self.roles["kc"], "read as kc")
+            if self.assistments and columns.loose(self.roles["kc"]) == "skillid":
+                self.log["kc"] = multi_kc.from_skill_ids(self.log["kc"])
+        if "kc" in self.log:
+            self.drop(self.log["kc"] == "", "dropped: no KC")
+
+    def _kc_model(self, header: str, fate: str) -> pd.Series[str]:
+        repeats = columns.with_repeats(self.headers, header)
+        self.report.columns |= dict.fromkeys(repeats, fate)
+        return multi_kc.from_columns(pd.DataFrame({name: self.cells(name) for name in repeats}))
+
+    def read_outcomes(self, outcomes: Mapping[Any, int | None]) -> None:
+        self.log["correct"] = values.outcomes(self.use("correct"), outcomes)
+        self.drop(self.log["correct"].isna(), "dropped: not scored")
+        self.log["correct"] = self.log["correct"].astype("int64")
+
+    def read_order_and_durations(self) -> None:
+        if "order" in self.roles:
+            self.log["order"] = values.require_numbers(self.use("order"), "order")
+            self.drop(self.log["order"].isna(), "dropped: no order")
+        if "duration" in self.roles:
+            self.log["duration"] = times.read_durations(self.use("duration"))
+
+    def read_times(self, unit: str | None, dayfirst: bool | None) -> None:
+        if "time" not in self.roles:
+            return
+        header, cells = self.roles["time"], self.use("time")
+        date = self.find("date")
+        if date and date != header and values.text(cells).str.fullmatch(times.CLOCK).any():
+            day = values.text(self.use("time", date)).str.removesuffix(" 00:00:00")
+            cells = (day + " " + values.text(cells)).where(day != "", "").rename(header)
+        time, note = times.read_times(cells, unit, dayfirst, self.datashop)
+        if (time.isna() | (time == 0)).all():
+            self.report.columns[header] = "left out: holds no times"
+            return
+        if not self.given.get("time") and unit is None and self._like_durations(time):
+            cause = f"{header!r} rises and falls, as if it were how long each response took."
+            raise LKTError(f"{cause} If so pass duration={header!r}; if not, time={header!r}.")
+        self.log["time"] = time
+        self.report.notes += [note] * bool(note)
+        self.drop(time.isna(), "dropped: no time")
+
+    def _like_durations(self, time: pd.Series[Any]) -> bool:
+        """Sorting by how long answers took would line them up by outcome."""
+        if time.dtype != float or "duration" in self.log or time.median() > 86_400:
+            return False
+        if "order" in self.log:
+            time = time.loc[self.log["order"].sort_values(kind="stable").index]
+        steps = time.groupby(self.log["student"]).diff().dropna()
+        return columns.loose(self.roles["time"]) == "time" and 0.2 < (steps < 0).mean() < 0.8
+
+    def merge_and_sort(self) -> None:
+        """One row per response, in time order."""
+        response = None if self.datashop else multi_kc.response_numbers(self.log, self.assistments)
+        if response is not None:
+            if "kc" in self.log:
+                self.log["kc"] = multi_kc.join_by_response(self.log["kc"], response)
+            self.drop(response.duplicated(), "merged: same response")
+        keys = [name for name in ("time", "order") if name in self.log]
+        ties = "go by the order column" if "order" in self.log else "keep the file's order"
+        if self.find("firsttransactiontime") and "step" in self.log and "time" in self.log:
+            # DataShop sorts a student-step file by when the step was got right.
+            time = self.log["time"]
+            if time.dtype != float and time.dt.second.any():
+                keys, ties = [*keys, "item", "step"], "go by problem and step name"
+        self.report.notes.append(f"Rows {'with the same time ' * ('time' in self.log)}{ties}.")
+        if keys:
+            self.log = self.log.sort_values(keys, kind="stable")
+        own = self.log.get("order")
+        if own is not None and own.is_unique and (own % 1 == 0).all() and own.abs().max() < 2**53:
+            self.log["order"] = own.astype("int64")
+        else:
+            self.log["order"] = np.arange(len(self.log))
+
+    def finish(self) -> pd.DataFrame:
+        """The log: its own columns in their types, then the file's other columns."""
+        own = ["student", "kc", "item", "step", "correct", "time", "duration", "order"]
+        log = self.log[[name for name in own if name in self.log]].copy()
+        for name in log.columns.intersection(own[:4]):
+            if any("\ufffd" in level for level in log[name].unique().tolist()):
+                note = f"Broken bytes in {name} were replaced. If they were accents, try "
+                self.report.notes.append(note + "encoding='cp1252'.")
+            log[name] = values.plain(log[name])
+            if self.given.get(name) and leaks.gives_answer_away(log, name):
+                warn(f"{name}={self.given[name]!r} seems to give the answer away. Choose another.")
+        for header in columns.kc_models(self.headers):
+            if header not in self.report.columns:
+                log[header] = values.plain(self._kc_model(header, "kept as another KC model"))
+        others, fates = other_columns(self.table, log, used=self.report.columns)
+        self.report.columns |= fates
+        self.report.rows_kept = len(log)
+        log = pd.DataFrame({**log, **others}, copy=False)
+        log.index = pd.RangeIndex(len(log))
+        return log

@@ -1,0 +1,156 @@
+"""Learning curves, forgetting curves and one student's answers."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
+from lkt_helpers.plots.style import BLUE, INK, PALETTE, RED, axes, colours, plain, themed, title
+from lkt_helpers.rows.levels import as_text
+from lkt_helpers.rows.timeline import Timeline, require_column
+
+__all__ = ["forgetting_curve", "learning_curve", "student_timeline"]
+
+MOST_CURVES = 8
+MOST_KCS = 40
+DASHES = ["--", "-.", ":"]
+SHARES = {f"{share}%": share / 100 for share in range(0, 101, 20)}
+DELAY_TICKS = {
+    "1 s": 1,
+    "10 s": 10,
+    "1 min": 60,
+    "10 min": 600,
+    "1 hour": 3_600,
+    "1 day": 86_400,
+    "1 week": 604_800,
+    "10 weeks": 6_048_000,
+}
+
+
+@themed
+def learning_curve(curve: pd.DataFrame, ax: Axes | None = None, min_students: int = 10) -> Axes:
+    """Draw what ``lkt.learning_curve`` returns, over bars for the students at each opportunity.
+
+    Points with fewer than ``min_students`` are left out, unless all of them have so few.
+    """
+    ax, curve = axes(ax), _well_attended(curve, "opportunity", min_students)
+    students = _curves(ax, curve, "opportunity")
+    if students is not None:
+        heights = students / students.max() * 0.16
+        ax.bar(students.index, heights, bottom=-0.25, color="0.82", linewidth=0)
+        every = -(-len(students) // 14)
+        for x, height in heights.iloc[::every].items():
+            ax.text(x, height - 0.24, f"{students[x]:,}", ha="center", fontsize=8, color="0.35")
+        ax.set_ylim(bottom=-0.25)
+        ax.set_yticks([*SHARES.values(), -0.17], [*SHARES, "Students"])
+        ax.get_ygridlines()[-1].set_visible(False)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set(xlabel="Opportunity (1 is a student's first try)")
+    ax.set_title(title("Learning curve", curve.attrs))
+    return ax
+
+
+@themed
+def forgetting_curve(curve: pd.DataFrame, ax: Axes | None = None, min_students: int = 10) -> Axes:
+    """Draw what ``lkt.forgetting_curve`` returns. ``min_students`` is as in `learning_curve`."""
+    ax, curve = axes(ax), _well_attended(curve, "seconds", min_students)
+    curve = curve.assign(seconds=curve["seconds"].clip(lower=1))
+    ax.set_xscale("log")
+    _curves(ax, curve, "seconds")
+    first, last = curve["seconds"].min() / 2, curve["seconds"].max() * 2
+    ax.set_xticks(list(DELAY_TICKS.values()), list(DELAY_TICKS))
+    ax.minorticks_off()
+    ax.set(xlim=(first, last), xlabel="Time since the student's last try (log scale)")
+    ax.set_title(title("Forgetting curve", curve.attrs))
+    return ax
+
+
+def _well_attended(curve: pd.DataFrame, x: str, min_students: int) -> pd.DataFrame:
+    if not {x, "students", "observed"} <= set(curve.columns):
+        raise LKTError("Pass the table that the lkt function of the same name returns.")
+    if curve.empty:
+        raise LKTError("The curve has no points: no student comes back to a KC.")
+    enough = curve["students"] >= min_students
+    return curve[enough] if enough.any() else curve
+
+
+def _curves(ax: Axes, curve: pd.DataFrame, x: str) -> pd.Series | None:
+    """Draw observed and predicted lines. If there is one group, return its students."""
+    by = curve.attrs.get("by")
+    groups = list(curve.groupby(by, sort=False)) if by in curve.columns else [("Observed", curve)]
+    if len(groups) > MOST_CURVES:
+        raise LKTError(
+            f"{len(groups):,} curves are too many for one figure. Choose up to {MOST_CURVES}, "
+            f"as in curve[curve[{by!r}].isin([...])]."
+        )
+    single = len(groups) == 1
+    models = colours(curve.get("model", []))
+    for (level, points), colour in zip(groups, [INK] if single else PALETTE):
+        seen = points.drop_duplicates(x)
+        ax.fill_between(seen[x], seen["low"], seen["high"], color=colour, alpha=0.13, linewidth=0)
+        name = "Observed" if single else plain(level, 28)
+        ax.plot(seen[x], seen["observed"], "o-", color=colour, markersize=4, label=name)
+        for i, (model, own) in enumerate(models.items()):
+            line = points[points["model"] == model]
+            style = DASHES[i % len(DASHES)]
+            ax.plot(line[x], line["predicted"], style, color=own if single else colour)
+            if level == groups[-1][0]:
+                ax.plot([], [], style, color=own if single else INK, label=plain(model, 40))
+    ax.set(ylim=(0, 1.03), ylabel="Correct answers")
+    ax.set_yticks(list(SHARES.values()), list(SHARES))
+    if not single:
+        ax.legend(title=plain(by), fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    elif models:  # anywhere but the foot of the figure, where the students go
+        ax.legend(fontsize=9, ncols=min(1 + len(models) // 2, 3), bbox_to_anchor=(0, 0.2, 1, 0.8))
+    return seen.set_index(x)["students"] if single else None
+
+
+@themed
+def student_timeline(
+    log: pd.DataFrame,
+    student: Any,
+    predictions: Predictions | None = None,
+    component: str = "kc",
+    ax: Axes | None = None,
+) -> Axes:
+    """One student's answers in order: by KC, or with ``predictions`` at the chance they were given.
+
+    A vertical line marks each break of an hour or more.
+    """
+    require_column(log, component)
+    timeline = Timeline.of(log)
+    students = timeline.levels("student")
+    require_choice("student", as_text(student), students.names)
+    rows = np.flatnonzero(students.codes == students.names.get_loc(as_text(student)))
+    own, ax = timeline.take(rows), axes(ax, (7.5, 4.0 if predictions is not None else 5.5))
+    height: np.ndarray
+    if predictions is None:
+        lines = tries(own, component)
+        turn, (height, names) = lines["row"].to_numpy(), pd.factorize(lines["level"])
+        if len(names) <= MOST_KCS:
+            ax.set_yticks(range(len(names)), [plain(name, 30) for name in names], fontsize=7)
+        ax.set(ylim=(len(names), -1), ylabel=plain(f"{component}, in order of appearance"))
+    else:
+        aligned = {name: p[rows] for name, p in in_time_order(log, timeline, predictions).items()}
+        turn, height = np.arange(len(own)), next(iter(aligned.values()))
+        for name, colour in colours(aligned).items():
+            colour = colour if len(aligned) > 1 else "0.7"
+            ax.plot(turn + 1, aligned[name], color=colour, linewidth=0.8, label=plain(name, 25))
+        ax.set(ylim=(-0.03, 1.03), ylabel="Predicted chance of a correct answer")
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    for outcome, name, marker, colour in ((1, "right", "o", BLUE), (0, "wrong", "x", RED)):
+        which = own.y[turn] == outcome
+        ax.plot(turn[which] + 1, height[which], marker, color=colour, markersize=5, label=name)
+    if own.has("time"):
+        for i, last in enumerate(np.flatnonzero(np.diff(own.numbers("time")) >= 3_600)):
+            name = "" if i else "break of an hour or more"
+            ax.axvline(last + 1.5, color=INK, linestyle=":", linewidth=1, label=name)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="The student's responses, in order")
+    ax.set_title(title("One student's answers", log.attrs))
+    return ax

@@ -1,0 +1,1 @@
+"""The numerical work of fitting. What a feature or a model *is* stands elsewhere."""

@@ -1,0 +1,117 @@
+"""Run a stepwise search and step through it, and drag a LASSO's penalty."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import ipywidgets
+from matplotlib.figure import Figure
+
+from lkt_helpers import plots
+from lkt_helpers.errors import LKTError
+from lkt_helpers.plots.style import RED
+from lkt_helpers.search.candidates import PRESETS
+from lkt_helpers.search.lasso import LassoFit
+from lkt_helpers.search.stepwise import Stepwise, StepwiseFit
+from lkt_helpers.widgets.explorer import Explorer
+
+__all__ = ["lasso_explorer", "stepwise_explorer"]
+
+
+def stepwise_explorer(search: StepwiseFit, starts: Mapping[str, str] | None = None) -> Explorer:
+    """Step through a stepwise fit's candidates, or change its settings and search again.
+
+    ``starts`` gives names to other start formulas to offer.
+    """
+    if not (isinstance(search, StepwiseFit) and isinstance(model := search.model, Stepwise)):
+        raise LKTError("Pass what lkt.fit(log, lkt.Stepwise()) returns.")
+    names = {model.start: "as given"} | {"1": "empty"}
+    names |= {formula: name for name, formula in (starts or {}).items()}
+    presets: list[tuple[str, object]] = [(name, name) for name in PRESETS]
+    presets += [("as given", model.features)] * (not isinstance(model.features, str))
+    narrow = {"width": "170px"}
+    settings = {
+        "start": ipywidgets.Dropdown(
+            options=[(name, formula) for formula, name in names.items()], value=model.start
+        ),
+        "features": ipywidgets.Dropdown(options=presets, value=model.features),
+        "threshold": ipywidgets.FloatText(model.thresholds[0]),
+        "swap": ipywidgets.Checkbox(model.swap, indent=False),
+        "bundles": ipywidgets.Checkbox(model.bundles, indent=False),
+    }
+    for name, control in settings.items():
+        control.description, control.layout = name.capitalize(), narrow
+    button = ipywidgets.Button(description="Search", button_style="primary")
+    progress = ipywidgets.Output()
+    slider = ipywidgets.IntSlider(1, min=1, max=_last_step(search), description="Step")
+
+    def draw(figure: Figure, step: int) -> str:
+        figure.subplots_adjust(left=0.33, right=0.85, bottom=0.11, top=0.93)
+        if not search.candidates.empty:
+            plots.candidates(search, step, figure.add_subplot())
+        return _describe_step(search, step)
+
+    def on_click(_: object) -> None:
+        nonlocal search
+        button.description, button.disabled = "Searching...", True
+        progress.clear_output()
+        with progress:  # it shows the progress bar, and any warning or traceback
+            try:
+                changed = replace(model, **{name: c.value for name, c in settings.items()})
+                search = changed.fit_timeline(search.training)  # type: ignore[assignment]
+                slider.value, slider.max = 1, _last_step(search)
+                explorer.on_change()
+            except LKTError as error:
+                explorer.say(f"Cannot run this search. {error}")
+            finally:
+                button.description, button.disabled = "Search", False
+
+    extras = {**settings, "search": button, "progress": progress}
+    explorer = Explorer(draw, {"step": slider}, extras, size=(9.0, 4.8))
+    button.on_click(on_click)
+    return explorer
+
+
+def _last_step(search: StepwiseFit) -> int:
+    return int(max(search.candidates["step"], default=1))
+
+
+def _describe_step(search: StepwiseFit, step: int) -> str:
+    so_far = search.trace[search.trace["step"] <= step]
+    made, now = so_far[so_far["step"] == step], so_far.iloc[-1]
+    changes = ", ".join(made["action"] + " " + made["term"]) or "no change, so the search stops"
+    return (
+        f"Step {step} of {_last_step(search)}: {changes}.\n"
+        f"The model is now {now['formula']}\n"
+        f"Parameters {now['n_params']:,}, BIC {now['bic']:,.0f}, training AUC {now['auc']:.3f}."
+    )
+
+
+def lasso_explorer(fit: LassoFit) -> Explorer:
+    """Drag lambda along a LASSO fit's path, to see the model's size and its top ten features."""
+    if not isinstance(fit, LassoFit):
+        raise LKTError("Pass what lkt.fit(log, lkt.Lasso()) returns.")
+
+    def draw(figure: Figure, penalty: float) -> str:
+        left, right = figure.subplots(1, 2)
+        figure.subplots_adjust(left=0.07, right=0.98, wspace=1.35)
+        chosen = fit.select(penalty=penalty)
+        row = fit.path.iloc[chosen.selected]
+        plots.lasso_path(fit, "auc", left)
+        left.plot(row["nonzero"], row["auc"], "o", color=RED, markersize=8)
+        plots.importance(chosen, 10, right)
+        right.set_title(f"Top {min(10, len(chosen.importance))}")
+        for ax in (left, right):
+            ax.locator_params(axis="x", nbins=4)
+        held_out = f", held-out AUC {row['cv_auc']:.3f}" if "cv_auc" in row else ""
+        return (
+            f"Lambda {penalty:.3g} keeps {row['nonzero']:,.0f} of the coefficients. "
+            f"BIC {row['bic']:,.0f}, training AUC {row['auc']:.3f}{held_out}."
+        )
+
+    slider = ipywidgets.SelectionSlider(
+        options=[(f"{penalty:.3g}", penalty) for penalty in fit.path["lambda"]],
+        index=fit.selected,
+        description="Lambda",
+        layout={"width": "600px"},
+    )
+    return Explorer(draw, {"penalty": slider}, size=(10.0, 4.0))

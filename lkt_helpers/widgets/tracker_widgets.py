@@ -1,0 +1,75 @@
+"""Be a new student, and watch an online model make up its mind about you."""
+
+import functools
+import uuid
+from typing import Any
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from lkt_helpers import plots
+from lkt_helpers.errors import LKTError
+from lkt_helpers.models.online import OnlineFit
+from lkt_helpers.widgets.explanation_widgets import WAITS
+from lkt_helpers.widgets.explorer import Explorer
+
+__all__ = ["belief_explorer"]
+
+MOST_KCS = 100
+SECONDS_APART = 30
+
+
+def belief_explorer(fit: OnlineFit) -> Explorer:
+    """Answer questions right or wrong as a new student, choosing each one's KC and the wait for it.
+
+    ``fit`` is an online fit, with or without training rows. It is not changed.
+    """
+    if not isinstance(fit, OnlineFit):
+        raise LKTError("Pass what lkt.fit(log, lkt.Online()) returns.")
+    fresh, you = fit.tracker(), str(uuid.uuid4())
+    start = max([0.0, *fresh.last.values()])
+    tracker, answers = fresh, list[dict[str, Any]]()
+
+    def question() -> dict[str, Any]:
+        wait = controls["wait"].value if "wait" in controls else 0
+        time = (answers[-1]["time"] if answers else start) + SECONDS_APART + wait
+        return {"kc": controls["kc"].value, "time": time}
+
+    def belief() -> dict[str, Any]:
+        low, high = tracker.interval(you, **(asked := question()))
+        return asked | {"predicted": tracker.predict(you, **asked), "low": low, "high": high}
+
+    def draw(figure: Figure, **_: object) -> str:
+        table = pd.DataFrame([*answers, (now := belief()) | {"correct": np.nan}])
+        table.attrs = dict(attrs)
+        plots.belief(table, table["correct"], figure.add_subplot())
+        return (
+            f"Question {len(table)}: the chance that you are right is {now['predicted']:.1%} "
+            f"(90% interval {now['low']:.1%} to {now['high']:.1%})."
+        )
+
+    def press(correct: int | None, _: object) -> None:
+        nonlocal tracker, answers
+        if correct is None:
+            tracker, answers = fresh, []
+        else:
+            answered = belief() | {"correct": correct}
+            tracker = tracker.what_if(you, correct=correct, **question())
+            answers.append(answered)
+        if "wait" in controls:
+            controls["wait"].value = 0
+        explorer.on_change()
+
+    attrs = {} if fit._training is None else fit.training.whole.attrs
+    kcs = list(fresh.kcs)[:MOST_KCS] or ["mean", "median", "mode"]
+    controls = {"kc": ipywidgets.Dropdown(options=kcs, description="KC")}
+    if fit.clock is not None:
+        controls["wait"] = ipywidgets.SelectionSlider(options=[*WAITS.items()], description="Wait")
+    buttons = {}
+    for label, correct in {"Right": 1, "Wrong": 0, "Start again": None}.items():
+        buttons[label] = ipywidgets.Button(description=label, layout={"width": "100px"})
+        buttons[label].on_click(functools.partial(press, correct))
+    explorer = Explorer(draw, controls, buttons)
+    return explorer
