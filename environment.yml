@@ -5,7 +5,9 @@ channels:
 dependencies:
   - python=3.13
   - charset-normalizer
+  - ipython
   - ipywidgets
+  - jinja2
   - joblib
   - jupyterlab
   - matplotlib-base

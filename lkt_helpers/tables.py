@@ -1,9 +1,10 @@
 """Results that read well as text and in Jupyter."""
 
-import html
 import textwrap
 
 import pandas as pd
+
+from lkt_helpers.markup import render
 
 
 class Table(pd.DataFrame):
@@ -28,7 +29,4 @@ def noted(frame: pd.DataFrame, *notes: str) -> Table:
 
 def as_html(table: pd.DataFrame, above: str = "", below: str = "") -> str:
     """Users' text stays text: it is escaped, and its dollar signs do not start mathematics."""
-    shown = table.to_html(max_rows=30)
-    first, last = (f"<p>{html.escape(text)}</p>" if text else "" for text in (above, below))
-    body = first.replace("\n", "<br>") + shown * (not table.empty) + last
-    return f'<div class="tex2jax_ignore mathjax_ignore">{body.replace("$", "<span>$</span>")}</div>'
+    return render("text", above, "" if table.empty else table.to_html(max_rows=30), below)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.diagnosis import diagnose
+from lkt_helpers.markup import render
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.reports import analysis, page
 from lkt_helpers.reports.analysis import RECOMMENDED, SEARCHED, noting
@@ -77,7 +78,9 @@ class Results:
         page.show(self.pieces(part))
 
     def _repr_html_(self) -> str:
-        return page.body({heading: self.pieces(part) for part, (heading, _) in SECTIONS.items()})
+        return "".join(
+            page.styled(self.pieces(part), title) for part, (title, _) in SECTIONS.items()
+        )
 
     def __repr__(self) -> str:
         lines = [f"Results for {len(self.log):,} responses. Kept: {self.kept}. {self.reason}"]
@@ -88,7 +91,8 @@ class Results:
 
         Returns that new folder. Earlier results are never touched.
         """
-        report = page.document(self.log.attrs.get("name", "your data"), self._repr_html_())
+        title = f"Knowledge tracing report: {self.log.attrs.get('name', 'your data')}"
+        report = render("document", title, self._repr_html_())
         tables = {"predictions": self.predictions, "mastery": self.mastery}
         tables |= {"kcs": self.diagnosis, "scores": self.scores}
         run = _new_run(Path(folder).expanduser())

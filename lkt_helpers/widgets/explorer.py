@@ -1,6 +1,5 @@
 """The one widget behind the others: controls, a figure that follows them, and a caption."""
 
-import html
 import io
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -9,6 +8,7 @@ import ipywidgets
 from matplotlib.figure import Figure
 
 from lkt_helpers.errors import LKTError
+from lkt_helpers.markup import render
 from lkt_helpers.plots.style import SIZE, themed
 
 DPI = 100
@@ -62,9 +62,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
                 raise
 
     def say(self, text: str) -> None:
-        self.caption.value = (
-            f'<div style="white-space: pre-wrap; line-height: 1.5">{html.escape(text)}</div>'
-        )
+        self.caption.value = render("caption", text)
 
     def __repr__(self) -> str:
         return "(An interactive figure. Run this cell in Jupyter to use it.)"

@@ -14,6 +14,7 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import preview_log, read_log
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.report import read_report
+from lkt_helpers.markup import render
 from lkt_helpers.reports import Results, analyse
 from lkt_helpers.reports.analysis import noting
 from lkt_helpers.reports.page import Note, Piece, styled
@@ -203,8 +204,7 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
         told = styled([f"Saved in {run.absolute()}, on the computer that runs this notebook."])
         if packed.tell() > LARGEST_LINK:
             return told + styled(["To copy the files, use the file browser on the left."])
-        link = f"data:application/zip;base64,{base64.b64encode(packed.getvalue()).decode()}"
-        return f'{told}<a download="{run.name}.zip" href="{link}"><u>Download them as a zip</u></a>'
+        return told + render("zip_link", base64.b64encode(packed.getvalue()).decode(), run.name)
 
     def __repr__(self) -> str:
         return "(A form for your file. Run this cell in Jupyter to use it.)"

@@ -32,7 +32,8 @@ def test_the_button_runs_the_search_that_the_settings_describe(log):
     widget.extras["search"].click()
     widget.controls["step"].value = widget.controls["step"].max
     expected = lkt.fit(log, lkt.Stepwise(["student", "kc"], **settings))
-    assert f"{expected.trace['formula'].iloc[-1]}\n" in widget.caption.value
+    formula = expected.trace["formula"].iloc[-1].replace("$", "<span>$</span>")
+    assert f"{formula}\n" in widget.caption.value
     assert f"BIC {expected.bic:,.0f}" in widget.caption.value
     assert not widget.extras["search"].disabled
 

@@ -1,6 +1,5 @@
 """What `read_log` did with each column and row of a file."""
 
-import html
 import json
 import sys
 import unicodedata
@@ -9,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
+from lkt_helpers.markup import render
 
 
 @dataclass(repr=False)
@@ -55,16 +55,7 @@ class ReadReport:
         return "\n".join(lines + notes * bool(self.notes))
 
     def _repr_html_(self) -> str:
-        def tag(name: str, text: str) -> str:
-            return f'<{name} style="text-align:left">{html.escape(text)}</{name}>'
-
-        parts = [tag("p", self.summary)]
-        for title, section in self._sections().items():
-            rows = "".join(f"<tr>{tag('td', k)}{tag('td', v)}</tr>" for k, v in section.items())
-            head = f"<thead><tr>{tag('th', title)}<th></th></tr></thead>"
-            parts.append(f'<table style="margin-left:0">{head}<tbody>{rows}</tbody></table>')
-        parts += ["<ul>", *(tag("li", note) for note in self.notes), "</ul>"]
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+        return render("read_report", self.summary, self._sections(), self.notes)
 
     def show(self) -> None:
         """Display the report in a notebook, or else print it."""
