@@ -9,8 +9,8 @@ import pandas as pd
 from lkt_helpers.logs.downloads import cache_folder
 from lkt_helpers.writing import whole_or_nothing
 
-_CONVERTED = "cloze-1.parquet"  # Raise the number when _COLUMNS changes.
-_COLUMNS = {
+_CONVERTED = "cloze-1.parquet"  # Raise the number when COLUMNS changes.
+COLUMNS = {
     "Anon.Student.Id": "student",
     "Problem.Name": "kc",
     "KC..Cluster.": "cluster",
@@ -38,7 +38,7 @@ def _converted(path: Path) -> pd.DataFrame:
     """The R file's table, by way of a Parquet copy in the user's cache."""
     copy = cache_folder() / _CONVERTED
     with contextlib.suppress(OSError, ValueError):  # Absent or damaged: convert again.
-        return pd.read_parquet(copy, columns=list(_COLUMNS.values()))
+        return pd.read_parquet(copy, columns=list(COLUMNS.values()))
     print("Converting the Cloze data from R's format. This takes a few seconds, the first time.")
     table = _read_r_table(path)
     with contextlib.suppress(OSError):  # A cache that cannot be written only costs time.
@@ -56,8 +56,6 @@ def _read_r_table(path: Path) -> pd.DataFrame:
         frame = parser.parse_file(path).object.value[0]
         names = conversion.convert_attrs(frame, conversion.convert)["names"]
         columns = dict(zip(names, frame.value))
-        return pd.DataFrame(
-            {new: conversion.convert(columns[old]) for old, new in _COLUMNS.items()}
-        )
+        return pd.DataFrame({new: conversion.convert(columns[old]) for old, new in COLUMNS.items()})
     finally:
         gc.enable()

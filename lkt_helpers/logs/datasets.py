@@ -14,7 +14,7 @@ from lkt_helpers.logs.simulate import simulate
 TITLES = {"cloze": "Cloze", "forget_se": "FORGET-SE", "mathia": "MATHia", "fractions": "Fractions"}
 
 # File, address and SHA-256 of the sets that anyone may download.
-_PUBLISHED = {
+PUBLISHED = {
     "cloze": (
         "largerawsample.rda",
         "https://raw.githubusercontent.com/Optimal-Learning-Lab/LKT/"
@@ -79,7 +79,8 @@ def load(name: str | None = None, *, simulated: bool = False) -> pd.DataFrame:
             return load("cloze", simulated=True)
     require_choice("name", name, TITLES)
     log = _stand_in(name) if simulated else _real(name)
-    log.attrs |= {"name": TITLES[name] + " (simulated)" * simulated, "simulated": bool(simulated)}
+    title = f"{TITLES[name]} (simulated)" if simulated else TITLES[name]
+    log.attrs |= {"name": title, "simulated": bool(simulated)}
     if name == "cloze":
         log.attrs["kc_models"] = ["cluster", "answer"]
     return log
@@ -93,14 +94,14 @@ def available() -> list[str]:
     >>> set(available()) <= {"cloze", "forget_se", "mathia", "fractions"}
     True
     """
-    published = [name for name, (file, _, _) in _PUBLISHED.items() if find(file)]
+    published = [name for name, (file, _, _) in PUBLISHED.items() if find(file)]
     return published + [name for name, (number, _) in _DATASHOP.items() if _exports(number)]
 
 
 def _real(name: str) -> pd.DataFrame:
     if name in _DATASHOP:
         return _read_export(name)
-    path = fetch(*_PUBLISHED[name])
+    path = fetch(*PUBLISHED[name])
     log = read_cloze(path) if name == "cloze" else _read_forget_se(path)
     log = log.sort_values("time", kind="stable", ignore_index=True)
     return log.assign(order=np.arange(len(log)))

@@ -1,12 +1,11 @@
 """Where data files are kept, and how a published one is fetched."""
 
-import hashlib
 import os
 from pathlib import Path
 
 from lkt_helpers.errors import LKTError
 
-_REPOSITORY = Path(__file__).resolve().parents[2]
+REPOSITORY = Path(__file__).resolve().parents[2]
 
 
 class MissingDataError(FileNotFoundError):
@@ -22,9 +21,9 @@ def cache_folder() -> Path:
 
 def data_folders() -> list[Path]:
     """The folders that may hold a data set, in the order they are searched."""
-    folders = [Path(chosen).expanduser()] if (chosen := os.environ.get("LKT_DATA")) else []
-    if (_REPOSITORY / "pyproject.toml").exists():
-        folders.append(_REPOSITORY / "data")
+    folders = [Path(os.environ["LKT_DATA"]).expanduser()] if os.environ.get("LKT_DATA") else []
+    if (REPOSITORY / "pyproject.toml").exists():
+        folders.append(REPOSITORY / "data")
     return [*folders, cache_folder()]
 
 
@@ -41,7 +40,7 @@ def fetch(file: str, url: str, sha256: str) -> Path:
     import pooch
 
     for path in find(file):
-        if hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
+        if pooch.file_hash(str(path)) != sha256:
             raise LKTError(
                 f"{path} is damaged or was edited: its checksum is not the publisher's. Remove "
                 f"it, and it will be downloaded again from {url}. To use an edited table, "

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.arrays import Ints
+from lkt_helpers.arrays import Floats, Ints, compiled
 from lkt_helpers.errors import LKTError, require_count
 
 _DAY = 86_400
 _FIRST_DAY = np.datetime64("2024-01-08T09:00:00", "ns")
+_ROWS_TO_TUNE_ON = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +113,6 @@ def simulate(  # type: ignore[misc]
     >>> truth.coef
     {'logsuc(kc)': 0.8, 'logfail(kc)': 0.2, 'recency(kc, 0.3)': 3.0}
     """
-    from lkt_helpers.logs.respond import Practice, respond_at_rate
-
     items = 4 * kcs if items is None else items
     counts = {"students": students, "kcs": kcs, "items": items, "responses": responses}
     for name, count in (counts | {"sessions": sessions, "kcs_per_item": kcs_per_item}).items():
@@ -132,24 +131,23 @@ def simulate(  # type: ignore[misc]
     rng = np.random.default_rng(seed)
     ability = pd.Series(rng.normal(0, ability_sd, students), _names("s", students))
     kc_difficulty = pd.Series(rng.normal(0, kc_sd, kcs), _names("kc", kcs))
-    item_difficulty = pd.Series(rng.normal(0, item_sd * (items > kcs), items), _names("q", items))
+    item_sd = item_sd if items > kcs else 0
+    item_difficulty = pd.Series(rng.normal(0, item_sd, items), _names("q", items))
     q_matrix = _q_matrix(rng, items, kcs, kcs_per_item)
     item = _choose_items(rng, students, responses, kcs, items)
     seconds = _schedule(rng, students, responses, sessions)
 
     difficulty = item_difficulty.to_numpy() + np.append(kc_difficulty, 0)[q_matrix].sum(axis=1)
-    gains = np.array([success_gain, failure_gain, recency_gain * times, forgetting], dtype=float)
+    recency_gain = recency_gain if times else 0
+    gains = np.array([success_gain, failure_gain, recency_gain, forgetting], dtype=float)
     luck = rng.random(item.shape)
-    intercept, probability = respond_at_rate(
-        success_rate,
-        np.asarray(ability),
-        Practice(difficulty, q_matrix, gains, item, seconds, luck),
-    )
+    practice = Practice(difficulty, q_matrix, gains, item, seconds, luck)
+    intercept, probability = _respond_at_rate(success_rate, np.asarray(ability), practice)
 
     by_time = np.argsort(seconds, axis=None, kind="stable")
     correct = (luck < probability).ravel()[by_time]
     chance = pd.Series(probability.ravel()[by_time], name="probability") if return_truth else None
-    del luck, probability  # At ten million rows, each of these arrays is 80 MB.
+    del practice, luck, probability  # At ten million rows, each of these arrays is 80 MB.
     item = item.ravel()[by_time]
     seconds = seconds.ravel()[by_time]
     kc_names = kc_difficulty.index.tolist()
@@ -172,7 +170,9 @@ def simulate(  # type: ignore[misc]
     coef = {"logsuc(kc)": success_gain, "logfail(kc)": failure_gain}
     if times:
         coef[f"recency(kc, {forgetting})"] = recency_gain
-    levels = ["intercept(student)", "intercept(kc)"] + ["intercept(item)"] * (items > kcs)
+    levels = ["intercept(student)", "intercept(kc)"]
+    if items > kcs:
+        levels.append("intercept(item)")
     formula = " + ".join([*levels, *coef])
     return log, Truth(formula, intercept, coef, ability, kc_difficulty, item_difficulty, chance)
 
@@ -208,3 +208,53 @@ def _schedule(rng: np.random.Generator, students: int, responses: int, sessions:
     gaps[:, starts] = rng.lognormal(np.log(2 * _DAY), 0.8, (students, len(starts)))
     gaps[:, 0] = rng.integers(30 * _DAY, size=students)
     return gaps.cumsum(axis=1)
+
+
+class Practice(NamedTuple):
+    """All that is settled before anyone answers.
+
+    `item`, `seconds` and `luck` have a row per student and a column per response. An answer is
+    correct when its luck, a uniform draw, is below its probability.
+    """
+
+    difficulty: Floats
+    q_matrix: Ints
+    gains: Floats
+    item: Ints
+    seconds: Ints
+    luck: Floats
+
+
+def _respond_at_rate(rate: float, ability: Floats, practice: Practice) -> tuple[float, Floats]:
+    """The intercept that gives this success rate, and each response's probability under it."""
+    from scipy.optimize import brentq
+
+    some = ability[: max(1, _ROWS_TO_TUNE_ON // practice.item.shape[1])]
+    intercept = brentq(lambda b: _respond(b + some, practice).mean() - rate, -500, 500, xtol=1e-3)
+    return intercept, _respond(intercept + ability, practice)
+
+
+@compiled
+def _respond(ability: Floats, practice: Practice) -> Floats:
+    """Students answer one item after another, each answer changing the next."""
+    difficulty, q_matrix, gains, item, seconds, luck = practice
+    success_gain, failure_gain, recency_gain, forgetting = gains
+    probability = np.empty((len(ability), item.shape[1]))
+    successes, failures, last_seen = np.zeros((3, q_matrix.max() + 1))
+    for student in range(len(ability)):
+        successes[:] = failures[:] = 0
+        for turn in range(item.shape[1]):
+            now, kcs = seconds[student, turn], q_matrix[item[student, turn]]
+            logit = ability[student] - difficulty[item[student, turn]]
+            for kc in kcs:
+                if kc >= 0 and successes[kc] + failures[kc] > 0:
+                    logit += success_gain * np.log1p(successes[kc])
+                    logit += failure_gain * np.log1p(failures[kc])
+                    logit += recency_gain * (now - last_seen[kc]) ** -forgetting
+            probability[student, turn] = 1 / (1 + np.exp(-logit))
+            counts = successes if luck[student, turn] < probability[student, turn] else failures
+            for kc in kcs:
+                if kc >= 0:
+                    counts[kc] += 1
+                    last_seen[kc] = now
+    return probability

@@ -15,9 +15,7 @@ from lkt_helpers.course.assignments import student_copy
 ROOT = Path(__file__).parents[2]
 LESSONS = lessons.find_lessons(ROOT / "notebooks")
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-HIDE_THE_DATA_FOLDER = (
-    "from lkt_helpers.logs import downloads as files\nfiles._REPOSITORY /= 'nowhere'"
-)
+HIDE_THE_DATA_FOLDER = "from lkt_helpers.logs import downloads\ndownloads.REPOSITORY /= 'nowhere'"
 
 
 @each_lesson

@@ -9,9 +9,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs import cloze as cloze_file
-from lkt_helpers.logs import datasets
-from lkt_helpers.logs import downloads as files
+from lkt_helpers.logs import datasets, downloads
+from lkt_helpers.logs.cloze import COLUMNS, read_cloze
 from lkt_helpers.logs.datasets import available, load
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
@@ -23,7 +22,7 @@ def folder(tmp_path, monkeypatch):
     """An empty data folder, with no other place to find data."""
     monkeypatch.setenv("LKT_DATA", str(tmp_path))
     monkeypatch.setenv("LKT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(files, "_REPOSITORY", tmp_path)
+    monkeypatch.setattr(downloads, "REPOSITORY", tmp_path)
     return tmp_path
 
 
@@ -45,7 +44,7 @@ def publisher(folder, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/forget_se.csv"
         source = ("forget_se.csv", url, hashlib.sha256(PUBLISHED).hexdigest())
-        monkeypatch.setattr(datasets, "_PUBLISHED", {"forget_se": source})
+        monkeypatch.setattr(datasets, "PUBLISHED", {"forget_se": source})
         monkeypatch.setenv("LKT_OFFLINE", "0")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield Handler
@@ -132,14 +131,14 @@ def test_offline_makes_no_request(publisher, monkeypatch):
 def test_the_r_file_is_converted_once_and_again_if_the_copy_is_damaged(folder, capsys):
     import rdata
 
-    table = pd.DataFrame(dict.fromkeys(cloze_file._COLUMNS, ["a", "b", "c"]), dtype=object)
+    table = pd.DataFrame(dict.fromkeys(COLUMNS, ["a", "b", "c"]), dtype=object)
     table["Outcome"] = pd.Series(["CORRECT", "STUDY", "INCORRECT"], dtype=object)
     table["Time"] = pd.Series(["2015-11-02 19:49:38"] * 3, dtype=object)
     table["CF..End.Latency."], table["CF..Review.Latency."] = [1000.0, -1, 2000], [500.0, 0, 9000]
     table.columns = table.columns.astype(object)
     rdata.write_rda(folder / "tiny.rda", {"tiny": table})
     for converts in (True, False, True):
-        log = cloze_file.read_cloze(folder / "tiny.rda")
+        log = read_cloze(folder / "tiny.rda")
         assert log[["item", "correct", "duration"]].values.tolist() == [["a", 1, 2], ["c", 0, 11.5]]
         assert ("Converting" in capsys.readouterr().out) == converts
         (copy,) = (folder / "cache").iterdir()

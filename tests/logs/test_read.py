@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.read import delimited, preview_log, read_log
-from lkt_helpers.logs.read import sources as tables
+from lkt_helpers.logs.read import delimited, preview_log, read_log, sources
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.report import read_report
 
@@ -189,7 +188,7 @@ def as_sheet(log):
     "write", [as_transactions, as_student_steps, as_assistments, as_benchmark, as_sheet]
 )
 def test_random_logs_read_back_unchanged(write, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK", 500)
+    monkeypatch.setattr(delimited, "BLOCK_SIZE", 500)
     for seed in range(10):
         log = random_log(np.random.default_rng(seed))
         expected = log.drop(columns="time") if write is as_assistments else log
@@ -251,7 +250,7 @@ def test_several_tables_are_listed(content, choices):
 
 @pytest.mark.parametrize("pack", [str.encode, lambda text: zipped(log_csv=text)])
 def test_the_size_limit(pack, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(sources, "MAX_BYTES", 10_000)
     with pytest.raises(LKTError, match="limit"):
         read_log(pack(CLEAN * 100))
 

@@ -16,7 +16,7 @@ from lkt_helpers.logs.read.headers import distinct, likeness
 
 TITLE_ROWS = 100  # How far down a header is looked for.
 _SEPARATORS = "\t;,|"
-_BLOCK = 1 << 22  # Characters parsed at a time.
+BLOCK_SIZE = 1 << 22  # Characters parsed at a time.
 # In order of preference. Left to rank them, charset-normalizer misjudges a table's few accents.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
@@ -100,12 +100,12 @@ def _read_regular(text: IO[str], separator: str, headers: list[str]) -> pa.Table
     """The quick way, or None unless every line is one whole row."""
     quote = separator != "\t" and '"'
     options = (
-        pyarrow.csv.ReadOptions(column_names=headers, block_size=_BLOCK // 2 + (1 << 16)),
+        pyarrow.csv.ReadOptions(column_names=headers, block_size=BLOCK_SIZE // 2 + (1 << 16)),
         pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quote, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(headers, pa.large_string())),
     )
     parts = []
-    while lines := text.read(_BLOCK) + text.readline():
+    while lines := text.read(BLOCK_SIZE) + text.readline():
         try:
             part = pyarrow.csv.read_csv(pa.py_buffer(lines.encode()), *options)
         except pa.ArrowInvalid:

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.read import headers as columns
-from lkt_helpers.logs.read import values
+from lkt_helpers.logs.read import headers, values
 from lkt_helpers.logs.read.sources import Source, open_table
 
 
@@ -32,13 +31,13 @@ def from_q_matrix(items: pd.Series[str], q_matrix: Source | Mapping[Any, Any]) -
     if isinstance(q_matrix, Mapping):
         q_matrix = pd.DataFrame(list(q_matrix.items()), columns=["item", "kc"], dtype=object)
     if isinstance(q_matrix, pd.DataFrame) and q_matrix.index.inferred_type == "string":
-        indexed_by_item = "item" not in columns.guess(list(map(str, q_matrix.columns)))
+        indexed_by_item = "item" not in headers.guess(list(map(str, q_matrix.columns)))
         q_matrix = q_matrix.rename_axis("item") if indexed_by_item else q_matrix
     table = open_table(q_matrix).rows
-    roles = columns.guess(list(table.columns))
+    roles = headers.guess(list(table.columns))
     item = values.names(table.pop(roles.get("item", table.columns[0])))
     if "kc" in roles:
-        kcs = from_columns(table[columns.with_repeats(table.columns, roles["kc"])])
+        kcs = from_columns(table[headers.with_repeats(table.columns, roles["kc"])])
     else:
         marks = table.apply(values.text)
         if table.empty or not marks.isin(["", "0", "1", "0.0", "1.0", "False", "True"]).all(

@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 import pyarrow
 
-from lkt_helpers.logs.read import headers as columns
 from lkt_helpers.logs.read import values
-from lkt_helpers.logs.read.sources import Table, pick_rows
+from lkt_helpers.logs.read.headers import USUAL, distinct
+from lkt_helpers.logs.read.sources import SourceTable, pick_rows
 from lkt_helpers.rows import leaks
 
 
 def other_columns(
-    table: Table, log: pd.DataFrame, used: Collection[str]
+    table: SourceTable, log: pd.DataFrame, used: Collection[str]
 ) -> tuple[dict[str, pd.Series[Any]], dict[str, str]]:
     """The unused columns on the log's rows, and what became of each. This empties the table."""
     headers = list(table.rows.columns)
@@ -36,9 +36,9 @@ def other_columns(
             if cells.isna().all():
                 fates[header] = "left out: empty"
                 continue
-            reserved = header in columns.USUAL or header in log
+            reserved = header in USUAL or header in log
             if name := _new_name(header, reserved, probe, cells.iloc[::every]):
-                name = columns.distinct([*headers, name])[-1]
+                name = distinct([*headers, name])[-1]
                 fates[header] = f"kept as {name!r}"
             elif leaks.known_after_response(header):
                 fates[header] = "kept, but known only after the response"

@@ -9,31 +9,30 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice, warn
-from lkt_helpers.logs.read import headers as columns
-from lkt_helpers.logs.read import multi_kc, times, values
+from lkt_helpers.logs.read import headers, multi_kc, times, values
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.other_columns import other_columns
 from lkt_helpers.logs.read.report import ReadReport
-from lkt_helpers.logs.read.sources import Source, Table, pick_rows
+from lkt_helpers.logs.read.sources import Source, SourceTable, pick_rows
 from lkt_helpers.rows import leaks
 
 
 class Reading:
     """A log in the making: the rows still in, and the columns read so far."""
 
-    def __init__(self, table: Table, given: Mapping[str, columns.Choice]) -> None:
+    def __init__(self, table: SourceTable, given: Mapping[str, headers.Choice]) -> None:
         self.table, self.given = table, given
         self.headers = list(table.rows.columns)
-        self.roles = columns.choose(self.headers, given)
+        self.roles = headers.choose(self.headers, given)
         self.log = pd.DataFrame(index=table.rows.index)
         self.report = ReadReport(rows_read=len(table.rows), notes=table.notes)
         self.datashop = self.find("anonstudentid") is not None
-        self.assistments = columns.loose(self.roles.get("order", "")) == "orderid"
+        self.assistments = headers.loose(self.roles.get("order", "")) == "orderid"
         if table.rows.empty:
             raise LKTError("The file has a header but no rows. Export the responses again.")
 
     def find(self, usual: str) -> str | None:
-        return columns.find(self.headers, usual)
+        return headers.find(self.headers, usual)
 
     def cells(self, header: str) -> pd.Series[Any]:
         """A column of the file, for the rows still in."""
@@ -43,7 +42,7 @@ class Reading:
         """The cells that a column of the log comes from."""
         header = header or self.roles[role]
         cells = self.cells(header)
-        repeats = columns.with_repeats(self.headers, header)
+        repeats = headers.with_repeats(self.headers, header)
         guessed = header == self.roles.get(role) and not self.given.get(role)
         if guessed and not all(cells.equals(self.cells(other)) for other in repeats[1:]):
             cause = f"Several columns are called {header!r}, and they differ."
@@ -98,13 +97,13 @@ class Reading:
             self.report.notes.append("The KCs come from q_matrix.")
         elif "kc" in self.roles:
             self.log["kc"] = self._kc_model(self.roles["kc"], "read as kc")
-            if self.assistments and columns.loose(self.roles["kc"]) == "skillid":
+            if self.assistments and headers.loose(self.roles["kc"]) == "skillid":
                 self.log["kc"] = multi_kc.from_skill_ids(self.log["kc"])
         if "kc" in self.log:
             self.drop(self.log["kc"] == "", "dropped: no KC")
 
     def _kc_model(self, header: str, fate: str) -> pd.Series[str]:
-        repeats = columns.with_repeats(self.headers, header)
+        repeats = headers.with_repeats(self.headers, header)
         self.report.columns |= dict.fromkeys(repeats, fate)
         return multi_kc.from_columns(pd.DataFrame({name: self.cells(name) for name in repeats}))
 
@@ -146,7 +145,7 @@ class Reading:
         if "order" in self.log:
             time = time.loc[self.log["order"].sort_values(kind="stable").index]
         steps = time.groupby(self.log["student"]).diff().dropna()
-        return columns.loose(self.roles["time"]) == "time" and 0.2 < (steps < 0).mean() < 0.8
+        return headers.loose(self.roles["time"]) == "time" and 0.2 < (steps < 0).mean() < 0.8
 
     def merge_and_sort(self) -> None:
         """One row per response, in time order."""
@@ -182,7 +181,7 @@ class Reading:
             log[name] = values.plain(log[name])
             if self.given.get(name) and leaks.gives_answer_away(log, name):
                 warn(f"{name}={self.given[name]!r} seems to give the answer away. Choose another.")
-        for header in columns.kc_models(self.headers):
+        for header in headers.kc_models(self.headers):
             if header not in self.report.columns:
                 log[header] = values.plain(self._kc_model(header, "kept as another KC model"))
         others, fates = other_columns(self.table, log, used=self.report.columns)

@@ -27,7 +27,7 @@ _TABLE_SUFFIXES = {".txt", ".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".pa
 
 
 @dataclass
-class Table:
+class SourceTable:
     """A file's rows, indexed by the row numbers that a spreadsheet would show."""
 
     rows: pd.DataFrame
@@ -46,7 +46,7 @@ def pick_rows(column: pd.Series[Any], rows: pd.Index[int]) -> pd.Series[Any]:
 
 def open_table(
     source: Source, table: str | None = None, encoding: str | None = None, named: Sequence[str] = ()
-) -> Table:
+) -> SourceTable:
     """Read a source. `named` are headers that the user expects, which help to find the header."""
     if isinstance(source, pd.DataFrame):
         return _typed(source)
@@ -78,7 +78,7 @@ def open_table(
 
 def _read(
     stream: IO[bytes], table: str | None, encoding: str | None, named: Sequence[str], archives: bool
-) -> Table:
+) -> SourceTable:
     from lkt_helpers.logs.read.delimited import read_delimited
 
     stream.seek(0)
@@ -106,7 +106,7 @@ def _read(
     return _below_header(rows, header, f"The text was read as {encoding}.{doubt}")
 
 
-def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -> Table:
+def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -> SourceTable:
     from python_calamine import CalamineError, CalamineWorkbook
 
     from lkt_helpers.logs.read.delimited import TITLE_ROWS, header_row
@@ -134,7 +134,7 @@ def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -
     return _below_header(rows, headers[sheet], f"Read the sheet {sheet!r} of {book.sheet_names}.")
 
 
-def _read_parquet(stream: IO[bytes]) -> Table:
+def _read_parquet(stream: IO[bytes]) -> SourceTable:
     import pyarrow.parquet
 
     try:
@@ -145,18 +145,18 @@ def _read_parquet(stream: IO[bytes]) -> Table:
         raise _damaged(error) from error
 
 
-def _typed(frame: pd.DataFrame) -> Table:
+def _typed(frame: pd.DataFrame) -> SourceTable:
     in_index = [name for name in frame.index.names if name is not None and name not in frame]
     rows = frame.reset_index(in_index) if in_index else frame.copy(deep=False)
     rows.index, rows.attrs = pd.RangeIndex(1, len(rows) + 1), {}
     rows.columns = pd.Index(distinct(map(str, rows.columns)))
-    return Table(rows, typed=True)
+    return SourceTable(rows, typed=True)
 
 
-def _below_header(rows: pd.DataFrame, header: int, note: str) -> Table:
+def _below_header(rows: pd.DataFrame, header: int, note: str) -> SourceTable:
     rows.index = pd.RangeIndex(header + 2, header + 2 + len(rows))
     titles = [f"The header is row {header + 1}; the rows above it were skipped."] * (header > 0)
-    return Table(rows, typed=False, notes=[note, *titles])
+    return SourceTable(rows, typed=False, notes=[note, *titles])
 
 
 def _is_table(member: str) -> bool:
