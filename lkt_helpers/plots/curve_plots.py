@@ -1,5 +1,6 @@
 """Learning curves, forgetting curves and one student's answers."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,19 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
-from lkt_helpers.plots.style import BLUE, INK, PALETTE, RED, axes, colours, plain, themed, title
+from lkt_helpers.plots.style import (
+    BLUE,
+    INK,
+    PALETTE,
+    RED,
+    axes,
+    colours,
+    plain,
+    themed,
+    titled,
+)
 from lkt_helpers.rows.levels import as_text
 from lkt_helpers.rows.timeline import Timeline, require_column
-
-__all__ = ["forgetting_curve", "learning_curve", "student_timeline"]
 
 MOST_CURVES = 8
 MOST_KCS = 40
@@ -42,7 +51,7 @@ def learning_curve(curve: pd.DataFrame, ax: Axes | None = None, min_students: in
     if students is not None:
         heights = students / students.max() * 0.16
         ax.bar(students.index, heights, bottom=-0.25, color="0.82", linewidth=0)
-        every = -(-len(students) // 14)
+        every = math.ceil(len(students) / 14)
         for x, height in heights.iloc[::every].items():
             ax.text(x, height - 0.24, f"{students[x]:,}", ha="center", fontsize=8, color="0.35")
         ax.set_ylim(bottom=-0.25)
@@ -50,8 +59,7 @@ def learning_curve(curve: pd.DataFrame, ax: Axes | None = None, min_students: in
         ax.get_ygridlines()[-1].set_visible(False)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel="Opportunity (1 is a student's first try)")
-    ax.set_title(title("Learning curve", curve.attrs))
-    return ax
+    return titled(ax, "Learning curve", curve.attrs)
 
 
 @themed
@@ -65,8 +73,7 @@ def forgetting_curve(curve: pd.DataFrame, ax: Axes | None = None, min_students: 
     ax.set_xticks(list(DELAY_TICKS.values()), list(DELAY_TICKS))
     ax.minorticks_off()
     ax.set(xlim=(first, last), xlabel="Time since the student's last try (log scale)")
-    ax.set_title(title("Forgetting curve", curve.attrs))
-    return ax
+    return titled(ax, "Forgetting curve", curve.attrs)
 
 
 def _well_attended(curve: pd.DataFrame, x: str, min_students: int) -> pd.DataFrame:
@@ -130,7 +137,8 @@ def student_timeline(
     height: np.ndarray
     if predictions is None:
         lines = tries(own, component)
-        turn, (height, names) = lines["row"].to_numpy(), pd.factorize(lines["level"])
+        turn = lines["row"].to_numpy()
+        height, names = pd.factorize(lines["level"])
         if len(names) <= MOST_KCS:
             ax.set_yticks(range(len(names)), [plain(name, 30) for name in names], fontsize=7)
         ax.set(ylim=(len(names), -1), ylabel=plain(f"{component}, in order of appearance"))
@@ -152,5 +160,4 @@ def student_timeline(
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="The student's responses, in order")
-    ax.set_title(title("One student's answers", log.attrs))
-    return ax
+    return titled(ax, "One student's answers", log.attrs)

@@ -6,9 +6,17 @@ from matplotlib.axes import Axes
 
 from lkt_helpers.arrays import sigmoid
 from lkt_helpers.errors import LKTError
-from lkt_helpers.plots.style import BLUE, INK, RED, axes, plain, themed, title
-
-__all__ = ["coefficients", "waterfall"]
+from lkt_helpers.plots.style import (
+    BLUE,
+    INK,
+    RED,
+    axes,
+    name_rows,
+    plain,
+    require_table,
+    themed,
+    titled,
+)
 
 MOST_COEFFICIENTS = 40
 MOST_BARS = 14
@@ -32,10 +40,9 @@ def coefficients(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.axvline(0, color=INK, linewidth=0.8)
     ax.hlines(rows, table["low"], table["high"], color=BLUE, linewidth=2)
     ax.plot(table[column], rows, "o", color=BLUE, markersize=4)
-    ax.set_yticks(rows, [plain(name, 45) for name in table.index])
-    ax.set(ylim=(len(table) - 0.4, -0.6), xlabel="Estimate and interval (coefficients in logits)")
-    ax.set_title(title("Estimates", table.attrs))
-    return ax
+    name_rows(ax, [plain(name, 45) for name in table.index], margin=0.6)
+    ax.set(xlabel="Estimate and interval (coefficients in logits)")
+    return titled(ax, "Estimates", table.attrs)
 
 
 @themed
@@ -44,8 +51,7 @@ def waterfall(explanation: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
     Of more than 14 parts, the smallest are joined into one bar.
     """
-    if not {"level", "contribution"} <= set(explanation.columns):
-        raise LKTError("Pass the table that fit.explain(log, row=...) returns.")
+    require_table(explanation, {"level", "contribution"}, "fit.explain(log, row=...)")
     levels = [f"[{level}]" if level else "" for level in explanation["level"]]
     names = [plain(f"{term}{level}", 36) for term, level in zip(explanation.index, levels)]
     parts = pd.Series(explanation["contribution"].to_numpy(), names)
@@ -66,11 +72,9 @@ def waterfall(explanation: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.vlines(ends, rows - 0.3, rows + 1.3, color="0.45", linewidth=0.8)
     blank = {"color": "white", "pad": 1}  # keeps the zero line from running through a number
     ax.bar_label(bars, [f"{x:+.2f}" for x in [*parts, logit]], padding=4, fontsize=9, bbox=blank)
-    ax.set_yticks([*rows, len(parts)], [*parts.index, "Total"])
+    name_rows(ax, [*parts.index, "Total"], margin=0.6)
     low, high = min(0, *ends), max(0, *ends)
     margin = 0.17 * max(high - low, 1)
-    ax.set(xlim=(low - margin, high + margin), ylim=(len(parts) + 0.6, -0.6))
-    ax.set(xlabel="Logit (0 is an even chance)")
+    ax.set(xlim=(low - margin, high + margin), xlabel="Logit (0 is an even chance)")
     ax.grid(False, axis="y")
-    ax.set_title(title(f"Why the chance is {sigmoid(logit):.1%}", explanation.attrs))
-    return ax
+    return titled(ax, f"Why the chance is {sigmoid(logit):.1%}", explanation.attrs)

@@ -10,10 +10,16 @@ from matplotlib.ticker import PercentFormatter
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.columns import compute_features
-from lkt_helpers.plots.style import BLUE, INK, PALETTE, axes, plain, themed, title
+from lkt_helpers.plots.style import (
+    BLUE,
+    INK,
+    PALETTE,
+    axes,
+    plain,
+    themed,
+    titled,
+)
 from lkt_helpers.rows.timeline import Timeline
-
-__all__ = ["feature_accuracy", "feature_history"]
 
 MOST_ANSWERS = 40
 MOST_POINTS = 15
@@ -45,22 +51,20 @@ def feature_history(log: pd.DataFrame, formula: str, ax: Axes | None = None) -> 
     ax.set(xlabel="Answers, oldest first (✓ right, ✗ wrong)", ylabel="Value before the answer")
     if len(values) > 1:
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
-    ax.set_title(title("One history" if len(values) > 1 else next(iter(values)), log.attrs))
-    return ax
+    return titled(ax, "One history" if len(values) > 1 else next(iter(values)), log.attrs)
 
 
 @themed
 def feature_accuracy(log: pd.DataFrame, term: str, ax: Axes | None = None) -> Axes:
     """Sort the responses by one term's value, and draw the share correct in up to 15 groups."""
     timeline, values = _in_time_order(log, term)
+    name = next(iter(values))
     if len(values) > 1:
-        raise LKTError(f"Pass one term, such as {next(iter(values))!r}.")
-    [(name, column)] = values.items()
+        raise LKTError(f"Pass one term, such as {name!r}.")
     ax = axes(ax)
-    draw_accuracy(ax, column, timeline.y)
+    draw_accuracy(ax, values[name], timeline.y)
     ax.set_xlabel(plain(name))
-    ax.set_title(title("Value and outcome", log.attrs))
-    return ax
+    return titled(ax, "Value and outcome", log.attrs)
 
 
 def draw_accuracy(ax: Axes, values: Floats, y: Floats) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.errors import require_choice
 from lkt_helpers.evaluation.scoring import METRICS
 from lkt_helpers.evaluation.splits import Split, splits
 from lkt_helpers.plots.style import (
@@ -13,15 +13,16 @@ from lkt_helpers.plots.style import (
     INK,
     METRIC_LABELS,
     ORANGE,
+    STILL_LEARNING,
     axes,
     colours,
+    name_rows,
     plain,
+    require_table,
     themed,
-    title,
+    titled,
 )
 from lkt_helpers.rows.timeline import Timeline
-
-__all__ = ["calibration", "scores", "split"]
 
 STUDENTS_SHOWN = 25
 
@@ -30,30 +31,28 @@ STUDENTS_SHOWN = 25
 def scores(table: pd.DataFrame, metric: str = "auc", ax: Axes | None = None) -> Axes:
     """Draw what ``lkt.cross_validate`` returns: a ring for each fold, and a bar at their mean."""
     require_choice("metric", metric, METRICS)
-    if not {"model", metric} <= set(table.columns) or table.empty:
-        raise LKTError("Pass the table that lkt.cross_validate returns.")
-    models = dict(list(table.groupby("model", sort=False)))
-    ax, colour, names = axes(ax, (7.5, 1.4 + 0.38 * len(models))), colours(models), []
-    for row, (name, folds) in enumerate(models.items()):
+    require_table(table, {"model", metric}, "lkt.cross_validate")
+    models = table.groupby("model", sort=False)
+    ax = axes(ax, (7.5, 1.4 + 0.38 * len(models)))
+    colour, names = colours(table["model"]), []
+    for row, (name, folds) in enumerate(models):
         values, mean = folds[metric].to_numpy(), folds[metric].mean()
         ax.plot(values, np.full(len(values), row), "o", color=colour[name], fillstyle="none")
         ax.plot(mean, row, "|", color=colour[name], markersize=16, markeredgewidth=3)
         text = "none" if np.isnan(mean) else f"{mean:.3f}"
         ax.text(1.01, row, text, transform=ax.get_yaxis_transform(), va="center")
-        names.append(plain(name, 40) + " *" * any(folds.get("learns_in_test", [])))
-    note = "\n* goes on learning in the test rows" * any(table.get("learns_in_test", []))
-    ax.set_yticks(range(len(names)), names)
-    ax.set(ylim=(len(names) - 0.5, -0.5))
+        star = " *" if any(folds.get("learns_in_test", [])) else ""
+        names.append(plain(name, 40) + star)
+    name_rows(ax, names)
+    note = STILL_LEARNING if any(table.get("learns_in_test", [])) else ""
     ax.set(xlabel=f"{METRIC_LABELS[metric]}: each fold, and their mean{note}")
-    ax.set_title(title("Held-out scores", table.attrs))
-    return ax
+    return titled(ax, "Held-out scores", table.attrs)
 
 
 @themed
 def calibration(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw what ``lkt.calibration`` returns. A calibrated model lies on the diagonal."""
-    if "calibration_error" not in table.columns:
-        raise LKTError("Pass the table that lkt.calibration returns.")
+    require_table(table, {"calibration_error"}, "lkt.calibration")
     ax, colour = axes(ax, (5.5, 5.0)), colours(table["model"])
     ax.plot([0, 1], [0, 1], ":", color=INK, linewidth=1)
     for name, bins in table.groupby("model", sort=False):
@@ -65,8 +64,7 @@ def calibration(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         axis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted chance", ylabel="Correct answers")
     ax.legend(loc="upper left")
-    ax.set_title(title("Calibration", table.attrs))
-    return ax
+    return titled(ax, "Calibration", table.attrs)
 
 
 @themed
@@ -87,8 +85,7 @@ def split(
     require_choice("fold", fold, range(1, folds + 1))
     ax = axes(ax)
     draw_split(ax, timeline, chosen[fold - 1])
-    ax.set_title(title(f"Fold {fold} of {folds}, split by {by}", log.attrs))
-    return ax
+    return titled(ax, f"Fold {fold} of {folds}, split by {by}", log.attrs)
 
 
 def draw_split(ax: Axes, timeline: Timeline, chosen: Split) -> None:

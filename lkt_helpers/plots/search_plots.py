@@ -18,23 +18,16 @@ from lkt_helpers.plots.style import (
     RED,
     around_blank,
     axes,
+    name_rows,
     plain,
     themed,
-    title,
+    titled,
 )
 from lkt_helpers.search.lasso import LassoFit
 from lkt_helpers.search.stepwise import Stepwise, StepwiseFit
 
-__all__ = ["candidates", "importance", "lasso_path", "trace"]
-
-# Each metric's name, whether more is better (1) or worse (-1), and its marker.
-METRICS = {
-    "bic": ("BIC", -1, "o"),
-    "aic": ("AIC", -1, "s"),
-    "r2": ("R²", 1, "x"),
-    "auc": ("AUC", 1, "^"),
-    "rmse": ("RMSE", -1, "+"),
-}
+METRIC_NAMES = {"bic": "BIC", "aic": "AIC", "r2": "R²", "auc": "AUC", "rmse": "RMSE"}
+HIGHER_IS_BETTER = {"r2", "auc"}
 MOVES_SHOWN = {"add": 7, "drop": 4, "swap": 4}
 
 
@@ -45,25 +38,24 @@ def trace(search: StepwiseFit | pd.DataFrame, ax: Axes | None = None) -> Axes:
     Each metric is scaled from its worst value in this search (0) to its best (1).
     ``search`` is the fit, or its ``trace``.
     """
+    columns = {"step", "action", "term", *METRIC_NAMES}
     if isinstance(search, StepwiseFit):
         table, attrs = search.trace, search.training.whole.attrs
-    elif isinstance(search, pd.DataFrame) and {"step", "action", "term", *METRICS} <= {*search}:
+    elif isinstance(search, pd.DataFrame) and columns <= set(search):
         table, attrs = search, search.attrs
     else:
         raise LKTError("Pass what lkt.fit(log, lkt.Stepwise()) returns, or its trace.")
     changes = zip(table["step"], table["action"], table["term"])
     labels = [_wrapped(f"{step}. {action} {term}") for step, action, term in changes]
     ax, rows = axes(ax, (8.5, 1.7 + 0.36 * len(table))), np.arange(len(table))
-    for metric, (name, sign, marker) in METRICS.items():
-        good = sign * table[metric]
+    for (metric, name), marker in zip(METRIC_NAMES.items(), "osx^+"):
+        good = table[metric] if metric in HIGHER_IS_BETTER else -table[metric]
         scaled = ((good - good.min()) / (good.max() - good.min())).where(good != good.max(), 1)
         ax.plot(scaled, rows, marker=marker, label=name, lw=2.5 if metric == "bic" else 1)
-    ax.set_yticks(rows, labels, fontsize=9)
-    ax.set(xlim=(-0.05, 1.05), ylim=(len(table) - 0.5, -0.5))
-    ax.set(xlabel="Scaled score: 0 is the worst in this search, 1 the best")
+    name_rows(ax, labels, fontsize=9)
+    ax.set(xlim=(-0.05, 1.05), xlabel="Scaled score: 0 is the worst in this search, 1 the best")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    ax.set_title(title("Stepwise search", attrs))
-    return ax
+    return titled(ax, "Stepwise search", attrs)
 
 
 @themed
@@ -73,34 +65,33 @@ def candidates(search: StepwiseFit, step: int = 1, ax: Axes | None = None) -> Ax
     A change is made if it is the best of its kind and ends to the right of the dashed line.
     Hollow bars are estimates: those changes were too far behind to be worth fitting.
     """
-    if not (isinstance(search, StepwiseFit) and isinstance(search.model, Stepwise)):
-        raise LKTError("Pass what lkt.fit(log, lkt.Stepwise()) returns.")
+    model = stepwise_model(search)
     require_choice("step", step, search.candidates["step"].unique().tolist())
     tried = search.candidates[search.candidates["step"] == step]
     tried = tried[np.isfinite(tried["gain"])].sort_values(["chosen", "gain"], ascending=False)
     kinds = {kind: tried[tried["action"] == kind].head(n) for kind, n in MOVES_SHOWN.items()}
-    shown, (to_add, to_drop) = pd.concat(kinds), search.model.thresholds
+    shown = pd.concat(kinds)
+    to_add, to_drop = model.thresholds
     ax, rows = axes(ax, (8.5, 1.6 + 0.3 * len(shown))), np.arange(len(shown))
     colour = np.where(shown["chosen"], GREEN, GREY)
     face = np.where(shown["estimated"], "white", colour)
     bars = ax.barh(rows, shown["gain"], height=0.65, color=face, edgecolor=colour)
-    digits = 0 if search.model.metric in ("bic", "aic") else 4
+    digits = 0 if model.metric in ("bic", "aic") else 4
     texts = [f"{gain:+,.{digits}f}" for gain in shown["gain"]]
     ax.bar_label(bars, texts, padding=3, fontsize=8, bbox={"color": "white", "pad": 1.5})
     needed = np.where(shown["action"] == "drop", -to_drop, to_add)
     line = ax.vlines(needed, rows - 0.5, rows + 0.5, INK, "--", label="threshold", linewidth=1)
-    ax.set_yticks(rows, map(_wrapped, shown["action"] + " " + shown["term"]), fontsize=8)
+    labels = [_wrapped(change) for change in shown["action"] + " " + shown["term"]]
+    name_rows(ax, labels, margin=0.6, fontsize=8)
     ax.use_sticky_edges = False
     ax.margins(x=0.17)
-    ax.set(ylim=(len(shown) - 0.4, -0.6))
-    ax.set(xlabel=f"Gain in {METRICS[search.model.metric][0]} (right is better)")
+    ax.set(xlabel=f"Gain in {METRIC_NAMES[model.metric]} (right is better)")
     ax.locator_params(axis="x", nbins=5)
     ax.grid(False, axis="y")
     key = {"chosen": (GREEN, GREEN), "fitted": (GREY, GREY), "estimated": ("white", GREY)}
     patches = [Patch(facecolor=f, edgecolor=e, label=name) for name, (f, e) in key.items()]
     ax.legend(handles=[*patches, line], loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
-    ax.set_title(title(f"Candidates at step {step}", search.training.whole.attrs))
-    return ax
+    return titled(ax, f"Candidates at step {step}", search.training.whole.attrs)
 
 
 @themed
@@ -109,25 +100,25 @@ def lasso_path(fit: LassoFit, metric: str = "auc", ax: Axes | None = None) -> Ax
 
     A path that was fitted with ``folds`` also shows its held-out AUC or RMSE.
     """
-    _require_lasso(fit)
-    require_choice("metric", metric, METRICS)
+    require_lasso(fit)
+    require_choice("metric", metric, METRIC_NAMES)
     ax, path = axes(ax), fit.path
     ax.plot(path["nonzero"], path[metric], ".-", color=BLUE, ms=4, label="training rows")
-    if (held_out := f"cv_{metric}") in path:
+    held_out = f"cv_{metric}"
+    if held_out in path:
         ax.plot(path["nonzero"], path[held_out], ".-", c=ORANGE, ms=4, label="held-out students")
     for rule, name, style in [("elbow", "elbow", "--"), ("bic", "lowest BIC", ":")]:
         size = path["nonzero"][fit.select(rule).selected]
         ax.axvline(size, color=INK, linestyle=style, linewidth=1, label=f"{name}: {size:,}")
     ax.set(xlabel="Coefficients in the model", ylabel=METRIC_LABELS[metric])
-    ax.legend(loc="lower right" if METRICS[metric][1] > 0 else "upper right", frameon=True)
-    ax.set_title(title("LASSO path", fit.training.whole.attrs))
-    return ax
+    ax.legend(loc="lower right" if metric in HIGHER_IS_BETTER else "upper right", frameon=True)
+    return titled(ax, "LASSO path", fit.training.whole.attrs)
 
 
 @themed
 def importance(fit: LassoFit, top: int = 10, ax: Axes | None = None) -> Axes:
     """Draw the ``top`` features of a LASSO fit: each coefficient times its column's sd."""
-    _require_lasso(fit)
+    require_lasso(fit)
     require_choice("top", top, range(1, 41))
     table = fit.importance.head(top)
     ax, rows = axes(ax, (7.5, 1.3 + 0.28 * len(table))), np.arange(len(table))
@@ -136,14 +127,19 @@ def importance(fit: LassoFit, top: int = 10, ax: Axes | None = None) -> Axes:
     ax.axvline(0, color=INK, linewidth=0.8)
     names = (name.partition("[") for name in table.index)
     labels = [term + mark + around_blank(level, 47 - len(term)) for term, mark, level in names]
-    ax.set_yticks(rows, [plain(label, 48) for label in labels], fontsize=9)
-    ax.set(ylim=(len(table) - 0.4, -0.6), xlabel="Logits per standard deviation")
+    name_rows(ax, [plain(label, 48) for label in labels], margin=0.6, fontsize=9)
+    ax.set(xlabel="Logits per standard deviation")
     ax.grid(False, axis="y")
-    ax.set_title(title(f"Top {len(table)} of {len(fit.importance):,}", fit.training.whole.attrs))
-    return ax
+    return titled(ax, f"Top {len(table)} of {len(fit.importance):,}", fit.training.whole.attrs)
 
 
-def _require_lasso(fit: object) -> None:
+def stepwise_model(search: object) -> Stepwise:
+    if not (isinstance(search, StepwiseFit) and isinstance(search.model, Stepwise)):
+        raise LKTError("Pass what lkt.fit(log, lkt.Stepwise()) returns.")
+    return search.model
+
+
+def require_lasso(fit: object) -> None:
     if not isinstance(fit, LassoFit):
         raise LKTError("Pass what lkt.fit(log, lkt.Lasso()) returns.")
 

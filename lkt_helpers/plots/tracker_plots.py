@@ -6,9 +6,18 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.plots.style import BLUE, INK, RED, around_blank, axes, plain, themed, title
-
-__all__ = ["belief", "mastery"]
+from lkt_helpers.plots.style import (
+    BLUE,
+    INK,
+    RED,
+    around_blank,
+    axes,
+    name_rows,
+    plain,
+    require_table,
+    themed,
+    titled,
+)
 
 MOST_KCS = 12
 
@@ -24,8 +33,7 @@ def belief(interval: pd.DataFrame, correct: pd.Series, ax: Axes | None = None) -
     >>> belief(lkt.fit(log, lkt.Online()).interval(log), log["correct"]).get_ylabel()
     'Chance of a correct answer'
     """
-    if not {"predicted", "low", "high"} <= set(interval.columns) or interval.empty:
-        raise LKTError("Pass the table that fit.interval(log) returns, with at least one row.")
+    require_table(interval, {"predicted", "low", "high"}, "fit.interval(log)")
     if not (isinstance(correct, pd.Series) and correct.index.equals(interval.index)):
         raise LKTError("Pass the outcomes of the same rows, as in log['correct'].")
     ax, turn = axes(ax), np.arange(1, len(interval) + 1)
@@ -42,15 +50,13 @@ def belief(interval: pd.DataFrame, correct: pd.Series, ax: Axes | None = None) -
     ax.set(ylim=(0, 1.14), yticks=np.linspace(0, 1, 6), xlim=(0.3, max(len(turn), 8) + 0.7))
     ax.set(xlabel="Question", ylabel="Chance of a correct answer")
     ax.legend(loc="upper left", ncols=4, borderaxespad=0, fontsize=9)
-    ax.set_title(title("The belief before each answer", correct.attrs))
-    return ax
+    return titled(ax, "The belief before each answer", correct.attrs)
 
 
 @themed
 def mastery(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw what ``lkt.reports.final_mastery`` returns, for the 12 KCs with the lowest mean."""
-    if not {"kc", "mastery"} <= set(table.columns) or table.empty:
-        raise LKTError("Pass the table that lkt.reports.final_mastery returns.")
+    require_table(table, {"kc", "mastery"}, "lkt.reports.final_mastery")
     by_kc = table.groupby("kc")["mastery"]
     means = by_kc.mean().nsmallest(MOST_KCS)
     ax = axes(ax, (8.5, 1.5 + 0.28 * len(means)))
@@ -60,9 +66,7 @@ def mastery(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.plot(values, row + spread, ".", color=BLUE, alpha=0.5, markeredgewidth=0)
     ax.plot(means, range(len(means)), "|", color=INK, markersize=14, markeredgewidth=2.5)
     labels = [plain(around_blank(str(kc), 45), 45) for kc in means.index]
-    ax.set_yticks(range(len(means)), labels, fontsize=9)
+    name_rows(ax, labels, fontsize=9)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlim=(0, 1), ylim=(len(means) - 0.5, -0.5))
-    ax.set(xlabel="Mastery: a dot for each student, and their mean")
-    ax.set_title(title("Mastery", table.attrs))
-    return ax
+    ax.set(xlim=(0, 1), xlabel="Mastery: a dot for each student, and their mean")
+    return titled(ax, "Mastery", table.attrs)

@@ -10,8 +10,6 @@ from lkt_helpers.evaluation.scoring import METRICS
 from lkt_helpers.plots.style import INK, METRIC_LABELS
 from lkt_helpers.widgets.explorer import Explorer
 
-__all__ = ["cold_start_explorer"]
-
 
 def cold_start_explorer(*curves: pd.DataFrame) -> Explorer:
     """Choose the data, the models, the metric and a training size, and see the models ranked.
@@ -34,10 +32,8 @@ def cold_start_explorer(*curves: pd.DataFrame) -> Explorer:
         here = shown[shown["train_folds"] == size].sort_values(metric, ascending=metric != "auc")
         if here.empty:
             return f"This data was not run at training size {size}."
-        ranking = ", ".join(
-            f"{name}{' *' * learns} ({score:.3f})"
-            for name, learns, score in zip(here["model"], here["learns_in_test"], here[metric])
-        )
+        names = here["model"].astype(str) + here["learns_in_test"].map({True: " *", False: ""})
+        ranking = ", ".join(f"{name} ({score:.3f})" for name, score in zip(names, here[metric]))
         return f"Trained on {here['n_train'].iloc[0]:,} responses, best first: {ranking}."
 
     names = [(table.attrs.get("name", f"Data {i + 1}"), i) for i, table in enumerate(curves)]

@@ -9,8 +9,6 @@ from lkt_helpers.evaluation.curves import forgetting_curve, learning_curve
 from lkt_helpers.evaluation.scoring import Predictions
 from lkt_helpers.widgets.explorer import Explorer
 
-__all__ = ["learning_curves"]
-
 
 def learning_curves(
     log: pd.DataFrame, predictions: Predictions | None = None, component: str = "kc"

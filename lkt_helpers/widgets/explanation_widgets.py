@@ -14,8 +14,6 @@ from lkt_helpers.models.base import row_position
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.widgets.explorer import Explorer
 
-__all__ = ["what_if"]
-
 MOST_STUDENTS = 1000
 WAITS = {
     "no longer": 0,
@@ -58,7 +56,7 @@ def what_if(fit: Any, log: pd.DataFrame, row: Any = None) -> Explorer:
         at = rows_of(student)[:response][-1]
         past = frame.iloc[np.flatnonzero(_bears_on(fit, timeline, at)[: at + 1])]
         if wait:
-            past["time"] += wait * (past["order"] == at)
+            past["time"] += np.where(past["order"] == at, wait, 0)
         explanation = fit.explain(past, row=at, history=None)
         figure.subplots_adjust(left=0.3)
         plots.waterfall(explanation, figure.add_subplot())

@@ -18,7 +18,8 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     """Calls ``draw(figure, **values)`` whenever a control changes.
 
     ``draw`` may return a caption, as plain text. ``controls`` are passed to it by name;
-    ``extras``, such as buttons, are only shown. ``image.value`` holds the figure as a PNG.
+    ``extras``, such as buttons, are only shown. ``second_row`` holds controls that get a line of
+    their own. ``image.value`` holds the figure as a PNG.
     """
 
     def __init__(
@@ -27,18 +28,22 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         controls: Mapping[str, Any],
         extras: Mapping[str, Any] | None = None,
         size: tuple[float, float] = SIZE,
+        second_row: Mapping[str, Any] | None = None,
     ) -> None:
-        self.draw, self.controls, self.extras, self.size = draw, controls, extras or {}, size
+        self.draw, self.size = draw, size
+        self.controls, self.extras = {**controls, **(second_row or {})}, extras or {}
         self.image = ipywidgets.Image(layout={"width": f"{size[0] * DPI}px", "max_width": "100%"})
         self.caption = ipywidgets.HTML()
         shown = [*controls.values(), *self.extras.values()]
         for control in shown:
             if hasattr(getattr(control, "style", None), "description_width"):
                 control.style.description_width = "initial"
+        if second_row:
+            shown.append(ipywidgets.HBox(list(second_row.values()), layout={"width": "100%"}))
         row = ipywidgets.Box(shown, layout={"flex_flow": "row wrap", "grid_gap": "2px 16px"})
         super().__init__([row, self.image, self.caption])
         self.redraw()
-        for control in controls.values():
+        for control in self.controls.values():
             control.observe(self.on_change, "value")
 
     @themed
@@ -66,3 +71,18 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def __repr__(self) -> str:
         return "(An interactive figure. Run this cell in Jupyter to use it.)"
+
+
+def action_button(label: str, busy: str, action: Callable[[], None]) -> ipywidgets.Button:
+    """A button that says ``busy``, and cannot be pressed again, while its action runs."""
+    button = ipywidgets.Button(description=label, button_style="primary")
+
+    def on_click(_: object) -> None:
+        button.description, button.disabled = busy, True
+        try:
+            action()
+        finally:
+            button.description, button.disabled = label, False
+
+    button.on_click(on_click)
+    return button

@@ -18,11 +18,9 @@ from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.parallel import progress
 from lkt_helpers.plots.feature_plots import MARKS, draw_accuracy
-from lkt_helpers.plots.style import RED, title
+from lkt_helpers.plots.style import RED, titled
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.widgets.explorer import Explorer
-
-__all__ = ["decay_explorer", "feature_explorer"]
 
 ANSWERS = 10
 UNTIMED = ["logitdec", "propdec", "lineafm", "linesuc", "linefail", "logafm", "logsuc", "logfail"]
@@ -45,33 +43,29 @@ def feature_explorer(log: pd.DataFrame) -> Explorer:
 
     def draw(figure: Figure, feature: str, d: float, ghosts: float, **right: bool) -> str:
         entry = FEATURES[feature]
-        has_d, has_ghosts = bool(entry.parameters), "ghosts" in entry.options
-        controls["d"].disabled, controls["ghosts"].disabled = not has_d, not has_ghosts
-        term = f"{feature}(kc{f', {d:g}' * has_d}{f', ghosts={ghosts:g}' * has_ghosts})"
+        controls["d"].disabled = not entry.parameters
+        controls["ghosts"].disabled = "ghosts" not in entry.options
+        decay = f", {d:g}" if entry.parameters else ""
+        option = f", ghosts={ghosts:g}" if "ghosts" in entry.options else ""
+        term = f"{feature}(kc{decay}{option})"
         clicked = history.assign(correct=[*map(float, right.values()), np.nan])
         now = compute_features(clicked, term).to_numpy()[-1, 0]
         mine, everyone = figure.subplots(1, 2, gridspec_kw={"wspace": 0.3})
         plots.feature_history(clicked, term, mine).plot(len(clicked), now, "o", color=RED)
         draw_accuracy(everyone, in_the_log(term), timeline.y)
         everyone.axvline(now, color=RED, linewidth=1)
-        everyone.set(xlabel="Value before the answer", title=title("All rows", log.attrs))
+        titled(everyone, "All rows", log.attrs).set_xlabel("Value before the answer")
         return (
             f"{feature}: {entry.meaning}. Before the next answer it is {now:.3f} (the marked line)."
         )
 
-    features = [*UNTIMED, *["recency"] * timeline.has("time"), *own]
+    features = [*UNTIMED, "recency"] if timeline.has("time") else UNTIMED
     controls = {
-        "feature": ipywidgets.Dropdown(options=features, description="Feature"),
+        "feature": ipywidgets.Dropdown(options=features + own, description="Feature"),
         "d": ipywidgets.FloatSlider(0.9, min=0.05, max=1, step=0.01, description="Decay d"),
         "ghosts": ipywidgets.FloatSlider(1, min=0.25, max=8, step=0.25, description="Ghosts"),
     }
-    widget = Explorer(draw, controls | answers, size=(8.5, 3.6))
-    boxes = widget.children[0]  # the answers get a line of their own
-    boxes.children = [
-        *controls.values(),
-        ipywidgets.HBox([*answers.values()], layout={"width": "100%"}),
-    ]
-    return widget
+    return Explorer(draw, controls, size=(8.5, 3.6), second_row=answers)
 
 
 def _longest_history(timeline: Timeline) -> pd.DataFrame:
@@ -105,14 +99,12 @@ def decay_explorer(log: pd.DataFrame) -> Explorer:
     scores, predictions = {}, {}
     for d in progress(decays, "Fitting"):
         fit = Logistic(f"{COLD_START_FORMULAS['5']} + recency(kc, {d})").fit_timeline(timeline)
-        predictions[f"Predicted, d = {d:.2f}"] = pd.Series(
-            timeline.restore(fit.probabilities(timeline)), log.index
-        )
+        predictions[str(d)] = pd.Series(timeline.restore(fit.probabilities(timeline)), log.index)
         scores[d] = fit.loglik
     curves, best = forgetting_curve(log, predictions), max(scores.values())
 
     def draw(figure: Figure, d: float) -> str:
-        curve = curves[curves["model"] == f"Predicted, d = {d:.2f}"]
+        curve = curves[curves["model"] == str(d)]
         plots.forgetting_curve(curve.assign(model="Model 6"), figure.add_subplot())
         gap = best - scores[d]
         verdict = f"{gap:,.1f} below the best" if gap else "the best"

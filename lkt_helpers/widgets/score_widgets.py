@@ -15,11 +15,9 @@ from lkt_helpers.evaluation.splits import splits
 from lkt_helpers.formulas.catalogue import MODELS
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.plots.score_plots import draw_split
-from lkt_helpers.plots.style import METRIC_LABELS, colours, plain, title
+from lkt_helpers.plots.style import METRIC_LABELS, colours, name_rows, plain, titled
 from lkt_helpers.rows.timeline import Timeline
-from lkt_helpers.widgets.explorer import Explorer
-
-__all__ = ["model_builder", "split_explorer"]
+from lkt_helpers.widgets.explorer import Explorer, action_button
 
 # The terms on offer, and the column that each needs beside student and kc.
 TERMS = {
@@ -35,7 +33,9 @@ TERMS = {
     "logfail(student)": "student",
     "recency(kc, 0.25)": "time",
 }
-CLASSICS = {"IRT": "irt", "AFM": "afm", "PFA": "pfa", "BestLR": "bestlr"}
+CLASSICS = {
+    frozenset(MODELS[name.lower()].split(" + ")): name for name in ("IRT", "AFM", "PFA", "BestLR")
+}
 
 
 def model_builder(log: pd.DataFrame) -> Explorer:
@@ -47,35 +47,25 @@ def model_builder(log: pd.DataFrame) -> Explorer:
         for term, column in TERMS.items()
         if timeline.has(column)
     }
-    button = ipywidgets.Button(description="Fit", button_style="primary")
     tried: dict[str, str] = {}
 
     def draw(figure: Figure) -> str:
         terms = [term for term, box in boxes.items() if box.value]
         formula = " + ".join(terms) or "1"
-        known = (name for name, key in CLASSICS.items() if {*MODELS[key].split(" + ")} == {*terms})
-        name = next(known, "Your model")
+        name = CLASSICS.get(frozenset(terms), "Your model")
         fit = Logistic(formula).fit_timeline(timeline)
         curve = rates(timeline, lines, ["opportunity"], {name: fit.probabilities(timeline)})
         curve.attrs = dict(log.attrs)
         plots.learning_curve(curve, figure.add_subplot())
+        scores = f"AUC {fit.auc:.3f}, BIC {fit.bic:,.0f}, parameters {fit.n_params:,}"
+        known = f" (this is {name})" if name in CLASSICS.values() else ""
         tried.pop(formula, None)
-        tried[formula] = (
-            f"AUC {fit.auc:.3f}, BIC {fit.bic:,.0f}, parameters {fit.n_params:,}: "
-            + (formula if terms else "no terms")
-            + f" (this is {name})" * (name in CLASSICS)
-        )
-        return "\n".join(["Training scores, newest first:", *list(tried.values())[:-7:-1]])
+        tried[formula] = f"{scores}: {formula if terms else 'no terms'}{known}"
+        newest = list(reversed(tried.values()))[:6]
+        return "\n".join(["Training scores, newest first:", *newest])
 
-    def on_click(_: object) -> None:
-        button.description, button.disabled = "Fitting...", True
-        try:
-            explorer.on_change()
-        finally:
-            button.description, button.disabled = "Fit", False
-
-    explorer = Explorer(draw, {}, {**boxes, "fit": button})
-    button.on_click(on_click)
+    button = action_button("Fit", "Fitting...", lambda: explorer.on_change())
+    explorer: Explorer = Explorer(draw, {}, {**boxes, "fit": button})
     return explorer
 
 
@@ -101,16 +91,15 @@ def split_explorer(log: pd.DataFrame, models: Any = None, folds: int = 5) -> Exp
         figure.subplots_adjust(left=0.04, right=0.95, wspace=0.27)
         split = chosen[by][fold - 1]
         draw_split(left, timeline, split)
-        left.set_title(title(f"Fold {fold} of {folds}, split by {by}", log.attrs))
+        titled(left, f"Fold {fold} of {folds}, split by {by}", log.attrs)
         scores = {name: row for name, its, row in results[by] if its is split}
         colour = colours(scores)
         for line, (name, row) in enumerate(scores.items()):
             right.plot(row[metric], line, "o", color=colour[name])
             right.text(row[metric], line - 0.12, f"{row[metric]:.3f}", ha="center", clip_on=True)
         every = pd.Series([row[metric] for some in results.values() for _, _, row in some])
-        right.set_yticks(range(len(scores)), [plain(name, 10) for name in scores])
-        right.set(xlim=(every.min() - 0.06, every.max() + 0.06), ylim=(len(scores) - 0.5, -0.5))
-        right.set(xlabel=METRIC_LABELS[metric])
+        name_rows(right, [plain(name, 10) for name in scores])
+        right.set(xlim=(every.min() - 0.06, every.max() + 0.06), xlabel=METRIC_LABELS[metric])
         new = ", ".join(f"{row['new_level_rows']:,} for {name}" for name, row in scores.items())
         return (
             f"{len(split.train):,} training rows and {len(split.test):,} test rows.\n"

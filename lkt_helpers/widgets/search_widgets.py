@@ -8,13 +8,12 @@ from matplotlib.figure import Figure
 
 from lkt_helpers import plots
 from lkt_helpers.errors import LKTError
+from lkt_helpers.plots.search_plots import require_lasso, stepwise_model
 from lkt_helpers.plots.style import RED
 from lkt_helpers.search.candidates import PRESETS
 from lkt_helpers.search.lasso import LassoFit
-from lkt_helpers.search.stepwise import Stepwise, StepwiseFit
-from lkt_helpers.widgets.explorer import Explorer
-
-__all__ = ["lasso_explorer", "stepwise_explorer"]
+from lkt_helpers.search.stepwise import StepwiseFit
+from lkt_helpers.widgets.explorer import Explorer, action_button
 
 
 def stepwise_explorer(search: StepwiseFit, starts: Mapping[str, str] | None = None) -> Explorer:
@@ -22,13 +21,12 @@ def stepwise_explorer(search: StepwiseFit, starts: Mapping[str, str] | None = No
 
     ``starts`` gives names to other start formulas to offer.
     """
-    if not (isinstance(search, StepwiseFit) and isinstance(model := search.model, Stepwise)):
-        raise LKTError("Pass what lkt.fit(log, lkt.Stepwise()) returns.")
-    names = {model.start: "as given"} | {"1": "empty"}
+    model = stepwise_model(search)
+    names = {model.start: "as given", "1": "empty"}
     names |= {formula: name for name, formula in (starts or {}).items()}
     presets: list[tuple[str, object]] = [(name, name) for name in PRESETS]
-    presets += [("as given", model.features)] * (not isinstance(model.features, str))
-    narrow = {"width": "170px"}
+    if not isinstance(model.features, str):
+        presets.append(("as given", model.features))
     settings = {
         "start": ipywidgets.Dropdown(
             options=[(name, formula) for formula, name in names.items()], value=model.start
@@ -39,8 +37,7 @@ def stepwise_explorer(search: StepwiseFit, starts: Mapping[str, str] | None = No
         "bundles": ipywidgets.Checkbox(model.bundles, indent=False),
     }
     for name, control in settings.items():
-        control.description, control.layout = name.capitalize(), narrow
-    button = ipywidgets.Button(description="Search", button_style="primary")
+        control.description, control.layout = name.capitalize(), {"width": "170px"}
     progress = ipywidgets.Output()
     slider = ipywidgets.IntSlider(1, min=1, max=_last_step(search), description="Step")
 
@@ -50,9 +47,8 @@ def stepwise_explorer(search: StepwiseFit, starts: Mapping[str, str] | None = No
             plots.candidates(search, step, figure.add_subplot())
         return _describe_step(search, step)
 
-    def on_click(_: object) -> None:
+    def search_again() -> None:
         nonlocal search
-        button.description, button.disabled = "Searching...", True
         progress.clear_output()
         with progress:  # it shows the progress bar, and any warning or traceback
             try:
@@ -62,12 +58,10 @@ def stepwise_explorer(search: StepwiseFit, starts: Mapping[str, str] | None = No
                 explorer.on_change()
             except LKTError as error:
                 explorer.say(f"Cannot run this search. {error}")
-            finally:
-                button.description, button.disabled = "Search", False
 
+    button = action_button("Search", "Searching...", search_again)
     extras = {**settings, "search": button, "progress": progress}
     explorer = Explorer(draw, {"step": slider}, extras, size=(9.0, 4.8))
-    button.on_click(on_click)
     return explorer
 
 
@@ -88,8 +82,7 @@ def _describe_step(search: StepwiseFit, step: int) -> str:
 
 def lasso_explorer(fit: LassoFit) -> Explorer:
     """Drag lambda along a LASSO fit's path, to see the model's size and its top ten features."""
-    if not isinstance(fit, LassoFit):
-        raise LKTError("Pass what lkt.fit(log, lkt.Lasso()) returns.")
+    require_lasso(fit)
 
     def draw(figure: Figure, penalty: float) -> str:
         left, right = figure.subplots(1, 2)

@@ -15,8 +15,6 @@ from lkt_helpers.models.online import OnlineFit
 from lkt_helpers.widgets.explanation_widgets import WAITS
 from lkt_helpers.widgets.explorer import Explorer
 
-__all__ = ["belief_explorer"]
-
 MOST_KCS = 100
 SECONDS_APART = 30
 
@@ -30,7 +28,8 @@ def belief_explorer(fit: OnlineFit) -> Explorer:
         raise LKTError("Pass what lkt.fit(log, lkt.Online()) returns.")
     fresh, you = fit.tracker(), str(uuid.uuid4())
     start = max([0.0, *fresh.last.values()])
-    tracker, answers = fresh, list[dict[str, Any]]()
+    tracker = fresh
+    answers: list[dict[str, Any]] = []
 
     def question() -> dict[str, Any]:
         wait = controls["wait"].value if "wait" in controls else 0
@@ -38,11 +37,13 @@ def belief_explorer(fit: OnlineFit) -> Explorer:
         return {"kc": controls["kc"].value, "time": time}
 
     def belief() -> dict[str, Any]:
-        low, high = tracker.interval(you, **(asked := question()))
+        asked = question()
+        low, high = tracker.interval(you, **asked)
         return asked | {"predicted": tracker.predict(you, **asked), "low": low, "high": high}
 
     def draw(figure: Figure, **_: object) -> str:
-        table = pd.DataFrame([*answers, (now := belief()) | {"correct": np.nan}])
+        now = belief()
+        table = pd.DataFrame([*answers, now | {"correct": np.nan}])
         table.attrs = dict(attrs)
         plots.belief(table, table["correct"], figure.add_subplot())
         return (

@@ -19,8 +19,6 @@ from lkt_helpers.reports import Results, analyse
 from lkt_helpers.reports.analysis import noting
 from lkt_helpers.reports.page import Note, Piece, styled
 
-__all__ = ["upload"]
-
 ROLES = {
     "student": "Student",
     "correct": "Correct",
@@ -71,8 +69,9 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
         self.search = ipywidgets.Checkbox(True, description="Include a search", indent=False)
         self.run = ipywidgets.Button(description="Analyse", button_style="primary")
         self.save = ipywidgets.Button(description="Save", disabled=True)
-        self.head, self.message, self.saved, self.report = (ipywidgets.HTML() for _ in range(4))
-        self.head.layout.overflow = "auto"
+        self.head = ipywidgets.HTML(layout={"overflow": "auto"})
+        self.message = ipywidgets.HTML(styled([self._in_use()]))
+        self.saved, self.report = ipywidgets.HTML(), ipywidgets.HTML()
         self.menus, self.progress = ipywidgets.Box(layout=WRAP), ipywidgets.Output()
         top = ipywidgets.Box([self.file, self.path, self.reopen], layout=WRAP)
         buttons = ipywidgets.Box([self.run, self.save, self.search], layout=WRAP)
@@ -87,7 +86,6 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
             box.observe(self.on_choice, "value")
         self.run.on_click(self._handler(self._analyse, self.report))
         self.save.on_click(self._handler(self._save, self.saved))
-        self.message.value = styled([self._in_use()])
 
     def _handler(self, step: Callable[[], str], where: Any) -> Callable[[object], None]:
         """Jupyter hides what a handler raises, so a problem is shown in the step's place."""
@@ -131,7 +129,8 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
         self.data, self.results = self.example, None
         self.report.value = self.saved.value = ""
         pieces: list[Piece] = []
-        with noting(notes := list[str]()):
+        notes: list[str] = []
+        with noting(notes):
             try:
                 if self.source is not None:
                     self.data = self._as_chosen(self.source)
@@ -142,7 +141,8 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
                 notes.append(str(error))
         if self.data is self.example:
             hint = "Use the menus; for outcomes=, the boxes Also right, Also wrong and Leave out. "
-            pieces.append(hint * bool(self.columns and "=" in "".join(notes)) + self._in_use())
+            names_an_argument = self.columns and "=" in "".join(notes)
+            pieces.append(hint + self._in_use() if names_an_argument else self._in_use())
         outcomes = self.outcomes.values() if self.columns else ()
         self.menus.children = [*self.questions.values(), *self.columns.values(), *outcomes]
         return styled([*map(Note, notes), *pieces])
@@ -155,9 +155,11 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
             for role, label in ROLES.items():
                 # A guess stays a guess, so that read_log still questions a doubtful one.
                 guess = preview.guess.get(role)
-                options = [(f"{guess} (guessed)" if guess else "(not found)", None)]
-                options += [("(none)", False)] * (role not in ("student", "correct"))  # type: ignore[list-item]
-                self.columns[role] = self._menu(label, [*options, *zip(*[preview.columns] * 2)])
+                options: list[Any] = [(f"{guess} (guessed)" if guess else "(not found)", None)]
+                if role not in ("student", "correct"):
+                    options.append(("(none)", False))
+                options += [(column, column) for column in preview.columns]
+                self.columns[role] = self._menu(label, options)
         chosen |= {role: menu.value for role, menu in self.columns.items()}
         outcomes = {
             value.strip(): OUTCOMES[label]
@@ -170,19 +172,18 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
         return log
 
     def _ask(self, question: ChoiceNeeded) -> str:
-        if (name := question.argument) in ROLES:
+        name = question.argument
+        if name in ROLES:
             return f"Choose {' or '.join(map(str, question.choices))} under {ROLES[name]}."
         label = {"dayfirst": "Dates are", "time_unit": "Times are"}.get(name, name.capitalize())
         if name not in self.questions:
             options = [(CHOICES.get(name, {}).get(c, str(c)), c) for c in question.choices]
-            self.questions[name] = self._menu(
-                label, [("(choose)", None), *options], name == "table"
-            )
+            self.questions[name] = self._menu(label, [("(choose)", None), *options])
         return f'Choose under "{label}".'
 
-    def _menu(self, label: str, options: list[Any], changes_columns: bool = False) -> Any:
+    def _menu(self, label: str, options: list[Any]) -> Any:
         menu = ipywidgets.Dropdown(options=options, index=0, description=label)
-        if changes_columns:
+        if label == "Table":  # another table has other columns
             menu.observe(self._forget_table, "index")
         menu.observe(self.on_choice, "index")
         return menu
