@@ -33,7 +33,7 @@ def student_copy(lesson: Notebook) -> Notebook:
 
 def _asks_for_words(cells: list[Notebook]) -> bool:
     """Whether the exercise that these cells end with has no code to write, or also a question."""
-    start = max(i for i, cell in enumerate(cells) if "### Exercise" in cell.source or not i)
+    start = max(i for i, cell in enumerate(cells) if "### Exercise" in cell.source or i == 0)
     task = cells[start].source.rpartition("### Exercise")[2].partition("\n")[2]
     return "?" in task or not any(lessons.tagged(cell, "exercise") for cell in cells[start:])
 

@@ -4,14 +4,10 @@ import functools
 import importlib
 import pkgutil
 import traceback
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from lkt_helpers.course.checks import CHECKS, Answer, Check, WrongAnswer
 from lkt_helpers.errors import suggest
-
-Answer = Callable[..., Any]
-Check = Callable[[Answer], None]
-_CHECKS: dict[str, Check] = {}
 
 
 class Verdict(NamedTuple):
@@ -22,34 +18,13 @@ class Verdict(NamedTuple):
 CORRECT = Verdict(True, "correct.")
 
 
-class WrongAnswer(Exception):
-    """What `expect` raises."""
-
-
-def checks(name: str) -> Callable[[Check], Check]:
-    """Make a function the check of the exercise with this name."""
-
-    def register(test: Check) -> Check:
-        if _CHECKS.setdefault(name, test).__module__ != test.__module__:
-            raise ValueError(f"Two lessons have an exercise named {name!r}.")
-        return test
-
-    return register
-
-
-def expect(holds: object, otherwise: str) -> None:
-    """End a check with a message for the student, unless something holds."""
-    if not holds:
-        raise WrongAnswer(otherwise)
-
-
 @functools.cache
 def all_checks() -> dict[str, Check]:
     """The check of every exercise, by the name of its function."""
     package = importlib.import_module("lkt_helpers.course.checks")
     for module in pkgutil.iter_modules(package.__path__):
         importlib.import_module(f"{package.__name__}.{module.name}")
-    return _CHECKS
+    return CHECKS
 
 
 def judge(name: str, answer: Answer) -> Verdict:

@@ -23,6 +23,7 @@ from lkt_helpers.writing import write_sheet
 
 SECONDS = 120  # for one cell
 KERNELS = 5  # for one submission
+MOST_PROBLEMS = 5  # other cells that a submission's notes name
 VERDICT = "text/x-verdict"  # a kind of output that nothing printed can be mistaken for
 PRELUDE = """
 import numpy as np, pandas as pd, lkt_helpers as lkt
@@ -63,17 +64,15 @@ def grade(path: Path, seconds: int = SECONDS) -> dict[str, Any]:
     if not exercises:
         return {"score": 0, "out_of": None, "notes": "holds no exercise of any lesson"}
     code = {k: v for k, v in code.items() if not re.fullmatch(r"lkt\.course\.check\(\w+\)\s*", v)}
-    outcomes = _run(
-        code | {name: CHECK.format(name=name, kind=VERDICT) for name in exercises}, seconds
-    )
+    code |= {name: CHECK.format(name=name, kind=VERDICT) for name in exercises}
+    outcomes = _run(code, seconds)
     verdicts = {
         name: outcomes.pop(name, "not reached: too many cells hung or died") for name in exercises
     }
     marks = {name: int(verdict == CORRECT.message) for name, verdict in verdicts.items()}
     notes = [f"{name}: {_short(verdicts[name])}" for name in exercises if not marks[name]]
-    notes += [f"{cell}: {_short(problem)}" for cell, problem in outcomes.items() if problem][
-        :KERNELS
-    ]
+    problems = [f"{cell}: {_short(problem)}" for cell, problem in outcomes.items() if problem]
+    notes += problems[:MOST_PROBLEMS]
     return {"score": sum(marks.values()), "out_of": len(marks), **marks, "notes": " | ".join(notes)}
 
 

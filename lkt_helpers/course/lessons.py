@@ -43,12 +43,6 @@ def tagged(cell: Any, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def exercises(notebook: Notebook) -> dict[str, str]:
-    """The source of each code exercise, by the name of its function."""
-    sources = [c.source for c in notebook.cells if c.cell_type == "code" and tagged(c, "exercise")]
-    return {re.findall(r"^def (\w+)", source, re.M)[0]: source for source in sources}
-
-
 def unsolved(source: str) -> str:
     """An exercise without its solution."""
     return _SOLUTION.sub(
@@ -81,11 +75,12 @@ def _lasting(outputs: list[Any]) -> list[Any]:
             data.pop(WIDGET, None)
             if not _PROGRESS_BAR.search(data.get("text/plain", "")):
                 kept.append(output)
-        elif output.name == "stdout" and (text := _ONE_TIME_NOTICE.sub("", output.text)):
+        elif output.name == "stdout":
+            output.text = _ONE_TIME_NOTICE.sub("", output.text)
             if kept and kept[-1].output_type == "stream":
-                text = kept.pop().text + text
-            output.text = text
-            kept.append(output)
+                kept[-1].text += output.text
+            elif output.text:
+                kept.append(output)
     return kept
 
 

@@ -58,6 +58,7 @@ def standard_models(log: pd.DataFrame, search: bool = True) -> dict[str, Any]:
     """
     timeline = Timeline.of(log)
     kc, item = timeline.has("kc"), timeline.has("item")
+    kc_and_clock = kc and timeline.has("time") and timeline.shares_a_clock()
     models = {
         "Average": ("1", True),
         "IRT": (MODELS["irt"], item),
@@ -66,10 +67,7 @@ def standard_models(log: pd.DataFrame, search: bool = True) -> dict[str, Any]:
         "BestLR": (MODELS["bestlr"], kc and item),
         "BKT": (BKT(), kc),
         "Elo": (Elo(), kc),
-        "Model 6": (
-            MODELS["cold_start"],
-            kc and timeline.has("time") and timeline.shares_a_clock(),
-        ),
+        "Model 6": (MODELS["cold_start"], kc_and_clock),
         RECOMMENDED: (recommended(log), True),
         SEARCHED: (Stepwise(threshold=max(10, len(log) // 100)), search),
     }
@@ -94,7 +92,8 @@ def compare(
             "column was read as the student, or add more students' answers."
         )
     folds = splits(timeline, min(FOLDS, students), "student", seed=0)
-    held_out, learns = pd.DataFrame(index=log.index), dict[str, bool]()
+    held_out = pd.DataFrame(index=log.index)
+    learns: dict[str, bool] = {}
     for name in progress(models, "Comparing models"):
         with noting(notes):
             columns, goes_on = held_out_columns(timeline, {name: models[name]}, folds)

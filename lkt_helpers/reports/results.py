@@ -1,7 +1,6 @@
 """Run every step on a log, and keep what was found."""
 
-from __future__ import annotations
-
+import contextlib
 import itertools
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,9 +12,9 @@ from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.diagnosis import diagnose
 from lkt_helpers.markup import render
 from lkt_helpers.models.fitting import fit
-from lkt_helpers.reports import analysis, page
+from lkt_helpers.reports import analysis, page, sections
 from lkt_helpers.reports.analysis import RECOMMENDED, SEARCHED, noting
-from lkt_helpers.reports.sections import SECTIONS
+from lkt_helpers.reports.sections import HEADINGS
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.writing import write_sheet
 
@@ -49,7 +48,7 @@ class Results:
     search: Any = None
     diagnosis: pd.DataFrame = field(default_factory=pd.DataFrame)
     mastery: pd.DataFrame = field(default_factory=pd.DataFrame)
-    notes: dict[str, list[str]] = field(default_factory=lambda: {part: [] for part in SECTIONS})
+    notes: dict[str, list[str]] = field(default_factory=lambda: {part: [] for part in HEADINGS})
 
     @property
     def predictions(self) -> pd.DataFrame:
@@ -67,10 +66,19 @@ class Results:
 
     def pieces(self, part: str) -> list[page.Piece]:
         """The sentences, tables and figures of one part of the report."""
-        require_choice("part", part, SECTIONS)
+        require_choice("part", part, HEADINGS)
+        generators = {
+            "data": sections.data(self.log),
+            "comparison": sections.comparison(self.log, self.scores, self.kept, self.reason),
+            "search": sections.search(self.search),
+            "model": sections.model(self.log, self.kept, self.fit, self.held_out),
+            "kcs": sections.kcs(self.log, self.diagnosis),
+            "mastery": sections.mastery(self.log, self.mastery),
+        }
+        notes = list(self.notes[part])
         pieces: list[page.Piece] = []
-        with noting(notes := list(self.notes[part])):
-            pieces.extend(SECTIONS[part][1](self))
+        with noting(notes):
+            pieces.extend(generators[part])
         return [*map(page.Note, notes), *pieces]
 
     def show(self, part: str) -> None:
@@ -78,9 +86,7 @@ class Results:
         page.show(self.pieces(part))
 
     def _repr_html_(self) -> str:
-        return "".join(
-            page.styled(self.pieces(part), title) for part, (title, _) in SECTIONS.items()
-        )
+        return "".join(page.styled(self.pieces(part), title) for part, title in HEADINGS.items())
 
     def __repr__(self) -> str:
         lines = [f"Results for {len(self.log):,} responses. Kept: {self.kept}. {self.reason}"]
@@ -138,9 +144,10 @@ def analyse(log: pd.DataFrame, search: bool = True, keep: str | None = None) -> 
     )
 
     fits = {}
-    for name in dict.fromkeys(
-        [RECOMMENDED, found.kept, *[SEARCHED] * (SEARCHED in found.held_out)]
-    ):
+    wanted = [RECOMMENDED, found.kept]
+    if SEARCHED in found.held_out:
+        wanted.append(SEARCHED)
+    for name in dict.fromkeys(wanted):
         with noting(notes["search" if name == SEARCHED else "model"]):
             fits[name] = fit(log, models[name])
     if found.kept not in fits or RECOMMENDED not in fits:
@@ -168,8 +175,7 @@ def _new_run(folder: Path) -> Path:
     number = max((int(text) for text in numbers if text.isdecimal()), default=0)
     while True:
         number += 1
-        try:
-            (run := folder / f"run-{number}").mkdir()
-        except FileExistsError:
-            continue
-        return run
+        run = folder / f"run-{number}"
+        with contextlib.suppress(FileExistsError):
+            run.mkdir()
+            return run

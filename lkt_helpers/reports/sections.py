@@ -1,10 +1,8 @@
 """What each part of the report says. It names no student."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any
 
 import pandas as pd
 
@@ -16,9 +14,14 @@ from lkt_helpers.reports.analysis import FEWEST_STUDENTS, RECOMMENDED
 from lkt_helpers.reports.page import Note, Piece, picture
 from lkt_helpers.rows.timeline import Timeline
 
-if TYPE_CHECKING:
-    from lkt_helpers.reports.results import Results
-
+HEADINGS = {
+    "data": "The data",
+    "comparison": "Which model predicts new students best?",
+    "search": "The search",
+    "model": "The model that is kept",
+    "kcs": "Which KCs need attention?",
+    "mastery": "What have the students mastered?",
+}
 ADVICE = {
     "no learning": "Errors do not fall. It may be several skills under one name.",
     "still high": "Over 40% are wrong at the end. Practice may stop too soon.",
@@ -28,12 +31,12 @@ ADVICE = {
 }
 
 
-def data(found: Results) -> Iterator[Piece]:
-    log, timeline = found.log, Timeline.of(found.log)
+def data(log: pd.DataFrame) -> Iterator[Piece]:
+    timeline = Timeline.of(log)
     if log.attrs.get("simulated"):
         yield Note("These students are simulated.")
-    if "report" in log.attrs and (report := read_report(log)).rows_kept == len(log):
-        yield report
+    if "report" in log.attrs and read_report(log).rows_kept == len(log):
+        yield read_report(log)
         return
     names = {"student": "students", "kc": "KCs", "item": "items"}
     sizes = {label: len(timeline.levels(c).names) for c, label in names.items() if c in log}
@@ -41,9 +44,9 @@ def data(found: Results) -> Iterator[Piece]:
     yield pd.DataFrame(row | {"correct": f"{timeline.y.mean():.0%}"}, [log.attrs.get("name", "")])
 
 
-def comparison(found: Results) -> Iterator[Piece]:
-    if not (scores := found.scores).empty:
-        if found.log["student"].nunique() < FEWEST_STUDENTS:
+def comparison(log: pd.DataFrame, scores: pd.DataFrame, kept: str, reason: str) -> Iterator[Piece]:
+    if not scores.empty:
+        if log["student"].nunique() < FEWEST_STUDENTS:
             yield Note("With so few students these scores are mostly chance. Add more students.")
         starred = scores["model"] + scores["learns_in_test"].map({True: " *", False: ""})
         means = scores.groupby(starred)[["log_loss", "auc", "rmse"]].mean().sort_values("log_loss")
@@ -57,36 +60,38 @@ def comparison(found: Results) -> Iterator[Piece]:
         order = {name.removesuffix(" *"): place for place, name in enumerate(means.index)}
         ranked = scores.sort_values("model", key=lambda names: names.map(order))
         yield picture(lambda table, ax: plots.scores(table, "log_loss", ax), ranked, (7.5, 4.6))
-    yield f"Kept: {found.kept}. {found.reason}"
+    yield f"Kept: {kept}. {reason}"
 
 
-def search(found: Results) -> Iterator[Piece]:
-    if found.search is None:
+def search(fit: Any) -> Iterator[Piece]:
+    if fit is None:
         yield "No search was run. It needs search=True, and a log on which models can be compared."
-    elif len(trace := found.search.trace.set_index("step")) == 1:
+    elif len(fit.trace) == 1:
         yield "No term helped enough to be added. That is usual with few responses."
     else:
         yield "The search on all the rows, from no terms. Lower BIC is better."
+        trace = fit.trace.set_index("step")
         steps = trace[["action", "term", "n_params"]].assign(BIC=trace["bic"].map("{:,.0f}".format))
         yield steps.rename(columns={"n_params": "parameters"}).rename_axis(None)
-        yield f"It ends at: {found.search.formula}"
+        yield f"It ends at: {fit.formula}"
 
 
-def model(found: Results) -> Iterator[Piece]:
-    if formula := getattr(found.fit, "formula", ""):
+def model(log: pd.DataFrame, kept: str, fit: Any, held_out: pd.DataFrame) -> Iterator[Piece]:
+    formula = getattr(fit, "formula", "")
+    if formula:
         terms = formula.count(" + ") + 1
-        yield f"{found.kept} has {terms} terms." if terms > 8 else f"{found.kept} is {formula}"
-    if found.kept in found.held_out:
+        yield f"{kept} has {terms} terms." if terms > 8 else f"{kept} is {formula}"
+    if kept in held_out:
         yield "Does 70% mean 70%? For held-out students, the points should lie on the diagonal."
-        bins = calibration(found.log, found.held_out[[found.kept]])
+        bins = calibration(log, held_out[[kept]])
         yield picture(plots.calibration, bins, (5.5, 4.4))
-    if not hasattr(found.fit, "explain"):
-        yield f"{found.kept} is not a sum of terms, so its predictions cannot be taken apart."
+    if not hasattr(fit, "explain"):
+        yield f"{kept} is not a sum of terms, so its predictions cannot be taken apart."
         return
-    why = found.fit.explain(found.log.tail(1))
+    why = fit.explain(log.tail(1))
     parts = why["contribution"].groupby(why.index.map(_family), sort=False).sum()
     table = parts.to_frame().assign(level="")
-    table.attrs = dict(found.log.attrs)
+    table.attrs = dict(log.attrs)
     yield "The prediction for the log's last response, with its terms added up in families."
     yield picture(plots.waterfall, table, (7.5, 1.5 + 0.35 * len(table)))
 
@@ -104,8 +109,8 @@ def _family(text: str) -> str:
     return "the student's record on this topic"
 
 
-def kcs(found: Results) -> Iterator[Piece]:
-    if (table := found.diagnosis).empty:
+def kcs(log: pd.DataFrame, table: pd.DataFrame) -> Iterator[Piece]:
+    if table.empty:
         return
     counts = table["category"].value_counts().reindex(list(ADVICE)).dropna().astype(int)
     yield pd.DataFrame({"KCs": counts, "meaning": counts.index.map(ADVICE)}).rename_axis(None)
@@ -116,13 +121,13 @@ def kcs(found: Results) -> Iterator[Piece]:
         errors = flagged[["first_error", "last_error"]].map("{:.0%}".format)
         errors.columns = pd.Index(["wrong at first", "wrong at the end"])
         yield pd.concat([flagged["category"], errors], axis=1).head(MOST_KCS).rename_axis(None)
-    yield picture(plots.learning_curve, learning_curve(found.log))
+    yield picture(plots.learning_curve, learning_curve(log))
 
 
-def mastery(found: Results) -> Iterator[Piece]:
-    if (table := found.mastery).empty:
+def mastery(log: pd.DataFrame, table: pd.DataFrame) -> Iterator[Piece]:
+    if table.empty:
         return
-    when = "one day after" if "time" in found.log else "just after"
+    when = "one day after" if "time" in log else "just after"
     yield (
         f"Mastery is the chance of a correct answer by the {RECOMMENDED} model, {when} the "
         "student's last response, for each KC that the student has practised. "
@@ -132,14 +137,4 @@ def mastery(found: Results) -> Iterator[Piece]:
 
 
 def _some(what: str, count: int, file: str) -> str:
-    return f"{what}{f' ({MOST_KCS} of {count:,}; {file} has all)' * (count > MOST_KCS)}:"
-
-
-SECTIONS = {
-    "data": ("The data", data),
-    "comparison": ("Which model predicts new students best?", comparison),
-    "search": ("The search", search),
-    "model": ("The model that is kept", model),
-    "kcs": ("Which KCs need attention?", kcs),
-    "mastery": ("What have the students mastered?", mastery),
-}
+    return f"{what} ({MOST_KCS} of {count:,}; {file} has all):" if count > MOST_KCS else f"{what}:"

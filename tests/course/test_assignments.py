@@ -2,19 +2,16 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from notebook_support import LESSONS, ROOT, each_lesson, exercises, printed
 
 from lkt_helpers.course import lessons
 from lkt_helpers.course.__main__ import main
 from lkt_helpers.course.assignments import student_copy
 
-ROOT = Path(__file__).parents[2]
-LESSONS = lessons.find_lessons(ROOT / "notebooks")
-each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 HIDE_THE_DATA_FOLDER = "from lkt_helpers.logs import downloads\ndownloads.REPOSITORY /= 'nowhere'"
 
 
@@ -44,10 +41,9 @@ def test_runs_unsolved_and_offline(path, tmp_path, monkeypatch):
 
     assert lessons.warnings_in(notebook) == []
     assert "Cannot draw" not in json.dumps(notebook.metadata)
-    printed = "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
-    assert "Using SIMULATED" in printed
-    for name in lessons.exercises(notebook):
-        assert f"{name}: not attempted yet." in printed
+    assert "Using SIMULATED" in printed(notebook)
+    for name in exercises(notebook):
+        assert f"{name}: not attempted yet." in printed(notebook)
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
 import pytest
 
 import lkt_helpers as lkt
-from lkt_helpers.course.checking import all_checks, checks
+from lkt_helpers.course.checking import all_checks
+from lkt_helpers.course.checks import checks
 
 
 def said(capsys, answer, name="share_correct"):

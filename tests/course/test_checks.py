@@ -1,32 +1,24 @@
 """Each exercise's check passes its solution, and fails a blank and a plausible wrong answer."""
 
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
+from notebook_support import LESSONS, exercises
 
 import lkt_helpers as lkt
 from lkt_helpers.course import lessons
 from lkt_helpers.course.checking import all_checks, judge
-from lkt_helpers.features.table import FEATURES
 
 HERE = Path(__file__).parent
-LESSONS = {p.name[:2]: lessons.read(p) for p in lessons.find_lessons(HERE.parents[1] / "notebooks")}
+NOTEBOOKS = {p.name[:2]: lessons.read(p) for p in LESSONS}
 EXERCISES = [
     pytest.param(number, name, source, id=f"{number}-{name}")
-    for number, notebook in LESSONS.items()
-    for name, source in lessons.exercises(notebook).items()
+    for number, notebook in NOTEBOOKS.items()
+    for name, source in exercises(notebook).items()
 ]
 each_exercise = pytest.mark.parametrize(("number", "name", "source"), EXERCISES)
-
-
-@pytest.fixture(autouse=True)
-def forget_new_features():
-    """An exercise may define a feature, which other tests must not meet."""
-    with mock.patch.dict(FEATURES):
-        yield
 
 
 def verdict(name, source):
@@ -54,10 +46,10 @@ def test_a_wrong_answer_gets_a_hint(number, name, source):
     assert "Using it gave" not in message, "the check itself should say what is wrong"
 
 
-@pytest.mark.parametrize("number", LESSONS)
+@pytest.mark.parametrize("number", NOTEBOOKS)
 def test_exercises_and_checks_match(number):
-    cells = LESSONS[number].cells
-    names = list(lessons.exercises(LESSONS[number]))
+    cells = NOTEBOOKS[number].cells
+    names = list(exercises(NOTEBOOKS[number]))
     ours = [name for name, test in all_checks().items() if test.__module__.endswith(number)]
     assert names
     assert sorted(names) == sorted(ours)

@@ -5,13 +5,11 @@ import re
 from pathlib import Path
 
 import nbformat
-import pytest
+from notebook_support import each_lesson, exercises, printed
 
 from lkt_helpers.course import lessons
 
 HERE = Path(__file__).parent
-LESSONS = lessons.find_lessons(HERE.parents[1] / "notebooks")
-each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
 @each_lesson
@@ -25,9 +23,8 @@ def test_runs_and_its_claims_hold(path, cloze, forget_se):
     for cell in notebook.cells:
         if cell.cell_type == "code" and re.search(r"^lkt\.plots\.", cell.source, re.M):
             assert any("image/png" in o.get("data", {}) for o in cell.outputs), cell.source
-    printed = "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
-    for name in lessons.exercises(notebook):
-        assert f"{name}: correct." in printed
+    for name in exercises(notebook):
+        assert f"{name}: correct." in printed(notebook)
 
 
 @each_lesson

@@ -5,7 +5,7 @@ import numbers
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.course.checking import Answer, checks, expect
+from lkt_helpers.course.checks import Answer, checks, expect
 
 
 @checks("share_correct")

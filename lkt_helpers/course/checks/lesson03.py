@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.course.checking import Answer, checks, expect
+from lkt_helpers.course.checks import Answer, checks, expect
 
 
 @checks("pfa_chance")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import lkt_helpers as lkt
-from lkt_helpers.course.checking import Answer, checks, expect
+from lkt_helpers.course.checks import Answer, checks, expect
 
 
 @checks("rmse_by_hand")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lkt_helpers.course.checking import Answer, checks, expect
+from lkt_helpers.course.checks import Answer, checks, expect
 
 
 @checks("time_folds")

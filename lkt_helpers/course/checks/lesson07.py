@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lkt_helpers.course.checking import Answer, checks, expect
+from lkt_helpers.course.checks import Answer, checks, expect
 
 
 @checks("soft_threshold")

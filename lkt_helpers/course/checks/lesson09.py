@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from lkt_helpers.course.checking import Answer, checks, expect
+from lkt_helpers.course.checks import Answer, checks, expect
 
 
 @checks("update_belief")
