@@ -1,9 +1,11 @@
 """The first lesson works in JupyterLab, as a newcomer meets it."""
 
 import browser
+import pytest
 from playwright.sync_api import expect
 
 lab = browser.lab
+pytestmark = pytest.mark.browser
 
 
 def test_the_first_lesson_runs_and_its_slider_redraws_the_figure(lab):

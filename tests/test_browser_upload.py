@@ -3,11 +3,13 @@
 import zipfile
 
 import browser
+import pytest
 from playwright.sync_api import expect
 
 import lkt_helpers as lkt
 
 lab = browser.lab
+pytestmark = pytest.mark.browser
 
 
 def test_an_upload_is_mapped_analysed_saved_and_downloaded(lab):

@@ -1,5 +1,6 @@
 import joblib
 import pandas as pd
+import pytest
 from distributed import Client, LocalCluster
 
 import lkt_helpers as lkt
@@ -14,6 +15,7 @@ def everything(log):
     ]
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_and_is_sent_the_data_once(monkeypatch):
     log, sent, scatter = lkt.simulate(30, 3), [], Client.scatter
 
@@ -34,6 +36,7 @@ def test_a_cluster_gives_the_local_results_and_is_sent_the_data_once(monkeypatch
     assert len(sent) == 4
 
 
+@pytest.mark.slow
 def test_a_cluster_of_one_worker():
     log, settings = lkt.simulate(10), {"host": "127.0.0.1", "dashboard_address": None}
     with Client(n_workers=1, threads_per_worker=1, **settings), joblib.parallel_config("dask"):

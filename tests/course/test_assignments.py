@@ -28,6 +28,7 @@ def test_every_copy_has_a_lesson():
 
 
 @each_lesson
+@pytest.mark.slow
 def test_runs_unsolved_and_offline(path, tmp_path, monkeypatch):
     monkeypatch.delenv("LKT_DATA", raising=False)
     monkeypatch.setenv("LKT_CACHE", str(tmp_path / "cache"))

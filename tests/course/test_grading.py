@@ -16,6 +16,7 @@ def submit(path, *sources):
     return path
 
 
+@pytest.mark.slow
 def test_a_class_is_graded_whatever_it_hands_in(tmp_path):
     good = submit(
         tmp_path / "Zoë" / "00.ipynb", "1 / 0", "input()", "exit()", SHARES, "def (", GAIN
@@ -49,6 +50,7 @@ def test_a_class_is_graded_whatever_it_hands_in(tmp_path):
     assert not list(tmp_path.rglob("litter"))
 
 
+@pytest.mark.slow
 def test_a_hang_or_a_dead_kernel_costs_only_its_own_exercise(tmp_path):
     hangs = "def auc_gain(*args):\n    import time\n    time.sleep(1000)"
     cells = "import os\nos._exit(1)", hangs, "lkt.course.check(auc_gain)", SHARES
@@ -57,6 +59,7 @@ def test_a_hang_or_a_dead_kernel_costs_only_its_own_exercise(tmp_path):
     assert result["notes"] == "auc_gain: did not finish in 10 s | code cell 1: killed the kernel"
 
 
+@pytest.mark.slow
 def test_grading_gives_up_on_a_notebook_that_keeps_dying(tmp_path, monkeypatch):
     monkeypatch.setattr(grading, "KERNELS", 1)
     result = grading.grade(submit(tmp_path / "a.ipynb", "import os\nos._exit(1)", SHARES))

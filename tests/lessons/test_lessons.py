@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import nbformat
+import pytest
 from notebook_support import each_lesson, exercises, printed
 
 from lkt_helpers.course import lessons
@@ -13,6 +14,7 @@ HERE = Path(__file__).parent
 
 
 @each_lesson
+@pytest.mark.slow
 def test_runs_and_its_claims_hold(path, cloze, forget_se):
     notebook = lessons.read(path)
     claims = (HERE / "claims" / f"{path.name[:2]}.py").read_text(encoding="utf-8")

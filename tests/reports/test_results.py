@@ -33,6 +33,7 @@ def test_scores_and_predictions_are_those_of_held_out_students(results):
     assert np.allclose(results.predictions["predicted"], held_out["kept"])
 
 
+@pytest.mark.slow
 def test_row_order_and_a_repeated_index_change_nothing(results):
     shuffled = small().sample(frac=1, random_state=0).set_axis([0] * 300)
     again = lkt.reports.analyse(shuffled, search=False)
@@ -96,6 +97,7 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.slow
 def test_an_awkward_log_gives_results_and_says_what_is_missing(case, tmp_path):
     make, said = AWKWARD[case]
     log = make()
@@ -110,6 +112,7 @@ def test_an_awkward_log_gives_results_and_says_what_is_missing(case, tmp_path):
 
 
 @pytest.mark.parametrize("keep", ["AFM", "BKT", "Searched"])
+@pytest.mark.slow
 def test_the_chosen_model_is_saved_and_the_report_names_no_student(keep, tmp_path):
     log = small()
     run = lkt.reports.analyse(log, search=keep == "Searched", keep=keep).save(tmp_path)
@@ -118,6 +121,7 @@ def test_the_chosen_model_is_saved_and_the_report_names_no_student(keep, tmp_pat
     assert "pupil-" not in (run / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_saving_never_touches_earlier_results(results, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first = results.save()

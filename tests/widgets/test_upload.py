@@ -35,6 +35,7 @@ def test_both_versions_of_an_upload_are_understood():
     assert uploaded(seven) == uploaded(eight) == ("a.csv", b"x")
 
 
+@pytest.mark.slow
 def test_the_example_can_be_analysed_saved_and_downloaded(form):
     assert "the example is in use" in form.message.value and form.save.disabled
     form.search.value = False

@@ -9,16 +9,14 @@ def log():
     return lkt.simulate(students=40, kcs=4, responses=40)
 
 
-def test_each_step_has_its_own_figure(log):
+@pytest.mark.slow
+def test_each_step_has_its_own_figure(log, assert_redraws):
     search = lkt.fit(log, lkt.Stepwise())
     widget = lkt.widgets.stepwise_explorer(search)
     slider = widget.controls["step"]
     assert search.trace["term"][1] in widget.caption.value
     for step in range(2, slider.max + 1):
-        before = bytes(widget.image.value)
-        slider.value = step
-        assert bytes(widget.image.value) != before
-        assert "Cannot draw" not in widget.caption.value
+        assert_redraws(widget, "step", step)
     assert "the search stops" in widget.caption.value
 
 
@@ -51,13 +49,11 @@ def test_a_search_with_nothing_to_try_is_shown(log):
     assert "the search stops" in widget.caption.value
 
 
-def test_each_lambda_has_its_own_figure(log):
+def test_each_lambda_has_its_own_figure(log, assert_redraws):
     fit = lkt.fit(log, lkt.Lasso(lambdas=np.geomspace(0.5, 0.005, 4), select=10_000, folds=2))
     widget = lkt.widgets.lasso_explorer(fit)
     for _, row in fit.path.iterrows():
-        before = bytes(widget.image.value)
-        widget.controls["penalty"].value = row["lambda"]
-        assert bytes(widget.image.value) != before
+        assert_redraws(widget, "penalty", row["lambda"])
         assert f"keeps {row['nonzero']:.0f} of" in widget.caption.value
         assert f"held-out AUC {row['cv_auc']:.3f}" in widget.caption.value
 

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import lkt_helpers as lkt
 
@@ -18,11 +17,6 @@ def search(log):
 @pytest.fixture(scope="module")
 def lasso(log):
     return lkt.fit(log, lkt.Lasso(lambdas=np.geomspace(0.5, 0.005, 12), folds=2))
-
-
-@pytest.fixture
-def ax():
-    return Figure().add_subplot()
 
 
 def labels(ax):

@@ -8,6 +8,7 @@ def log():
     return lkt.simulate(students=30, kcs=6, responses=30)
 
 
+@pytest.mark.slow
 def test_each_term_changes_the_built_model(log):
     widget = lkt.widgets.model_builder(log)
     *boxes, button = widget.extras.values()
@@ -32,14 +33,11 @@ def test_the_builder_knows_pfa_and_scores_it_as_fit_does(log):
     assert f"AUC {lkt.fit(log, lkt.MODELS['pfa']).auc:.3f}" in widget.caption.value
 
 
-def test_every_control_changes_the_split_shown(log):
+def test_every_control_changes_the_split_shown(log, assert_redraws):
     widget = lkt.widgets.split_explorer(log)
     changes = [("by", "time"), ("by", "kc"), ("by", "student"), ("fold", 2), ("metric", "rmse")]
     for name, value in changes:
-        before = bytes(widget.image.value)
-        widget.controls[name].value = value
-        assert bytes(widget.image.value) != before
-        assert "Cannot draw" not in widget.caption.value
+        assert_redraws(widget, name, value)
     assert "720 training rows and 180 test rows" in widget.caption.value
     assert "180 for AFM, 0 for PFA" in widget.caption.value
 

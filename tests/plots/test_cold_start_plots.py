@@ -1,6 +1,5 @@
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 
 import lkt_helpers as lkt
 
@@ -12,9 +11,9 @@ def log():
     return lkt.simulate(students=30)
 
 
-def test_each_model_is_a_line_through_its_scores(log):
+def test_each_model_is_a_line_through_its_scores(log, ax):
     curves = lkt.cold_start(log, MODELS, train_folds=[20, 5, 10])
-    ax = lkt.plots.cold_start(curves, "rmse", Figure().add_subplot())
+    lkt.plots.cold_start(curves, "rmse", ax)
     for line, name in zip(ax.lines, MODELS, strict=True):
         rows = curves[curves["model"] == name].sort_values("train_folds")
         assert line.get_xydata().tolist() == rows[["train_folds", "rmse"]].to_numpy().tolist()
@@ -24,9 +23,9 @@ def test_each_model_is_a_line_through_its_scores(log):
     assert "simulated" in ax.get_title("left").lower()
 
 
-def test_newcomers_bins_are_evenly_spaced_and_named_by_their_edges(log):
+def test_newcomers_bins_are_evenly_spaced_and_named_by_their_edges(log, ax):
     scores = lkt.newcomer_start(log, MODELS, by="kc")
-    ax = lkt.plots.newcomer_start(scores, ax=Figure().add_subplot())
+    lkt.plots.newcomer_start(scores, ax=ax)
     assert [t.get_text() for t in ax.get_xticklabels()][:5] == ["0", "1", "2", "4", "8"]
     assert ax.lines[1].get_ydata().tolist() == scores.query("model == 'Elo'")["log_loss"].tolist()
     assert ax.lines[1].get_label() == "Elo *"

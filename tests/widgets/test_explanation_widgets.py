@@ -19,13 +19,10 @@ def drawn(monkeypatch):
     return seen
 
 
-def test_every_control_changes_the_figure(log):
+def test_every_control_changes_the_figure(log, assert_redraws):
     widget = lkt.widgets.what_if(lkt.fit(log, FORMULA), log)
     for name, value in [("response", 1000), ("wait", 86_400), ("student", 3), ("response", 2)]:
-        before = bytes(widget.image.value)
-        widget.controls[name].value = value
-        assert bytes(widget.image.value) != before
-        assert "Cannot draw" not in widget.caption.value
+        assert_redraws(widget, name, value)
     assert widget.controls["response"].max == (log["student"] == "s04").sum()
 
 

@@ -16,6 +16,7 @@ ipywidgets.IntSlider()
 """
 
 
+@pytest.mark.slow
 def test_a_run_keeps_results_and_drops_the_rest(tmp_path, capsys):
     path = tmp_path / "01_a.ipynb"
     lessons.write(new_notebook(cells=[new_code_cell(NOISY, metadata={"tags": ["data"]})]), path)
@@ -28,6 +29,7 @@ def test_a_run_keeps_results_and_drops_the_rest(tmp_path, capsys):
     assert "careful" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_lesson_that_fails_is_left_as_it_was(tmp_path):
     path = tmp_path / "01_a.ipynb"
     lessons.write(new_notebook(cells=[new_code_cell("1 / 0")]), path)

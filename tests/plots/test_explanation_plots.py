@@ -11,9 +11,9 @@ def log():
 
 
 @pytest.mark.parametrize("model", ["cold_start", "das3h"])
-def test_a_waterfalls_bars_join_up_and_end_at_the_logit(log, model):
+def test_a_waterfalls_bars_join_up_and_end_at_the_logit(log, model, ax):
     fit, row = lkt.fit(log, lkt.MODELS[model]), log.index[log["kc"].str.contains("~")][-1]
-    ax = lkt.plots.waterfall(fit.explain(log, row=row), Figure().add_subplot())
+    lkt.plots.waterfall(fit.explain(log, row=row), ax)
     ax.figure.draw_without_rendering()
     *parts, total = ax.patches
     ends = [bar.get_x() + bar.get_width() for bar in parts]

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import lkt_helpers as lkt
 
@@ -8,11 +7,6 @@ import lkt_helpers as lkt
 @pytest.fixture(scope="module")
 def log():
     return lkt.simulate(students=20, kcs=5, responses=30)
-
-
-@pytest.fixture
-def ax():
-    return Figure().add_subplot()
 
 
 def test_scores_show_each_fold_and_say_who_learns_in_the_test(log, ax):

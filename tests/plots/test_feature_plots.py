@@ -1,21 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 
 import lkt_helpers as lkt
 
 LOG = pd.DataFrame({"student": "a", "kc": "k", "time": range(5), "correct": [1, 0, 1, 1, np.nan]})
 
 
-def test_a_history_is_drawn_in_time_order():
-    ax = lkt.plots.feature_history(LOG[::-1], "linesuc(kc) + linefail(kc)", Figure().add_subplot())
+def test_a_history_is_drawn_in_time_order(ax):
+    lkt.plots.feature_history(LOG[::-1], "linesuc(kc) + linefail(kc)", ax)
     assert [line.get_ydata().tolist() for line in ax.lines] == [[0, 1, 1, 2, 3], [0, 0, 1, 1, 1]]
     assert "".join(label.get_text() for label in ax.get_xticklabels()) == "✓✗✓✓?"
 
 
-def test_equal_values_stay_in_one_group_and_unanswered_rows_are_left_out():
-    ax = lkt.plots.feature_accuracy(LOG, "linesuc(kc)", Figure().add_subplot())
+def test_equal_values_stay_in_one_group_and_unanswered_rows_are_left_out(ax):
+    lkt.plots.feature_accuracy(LOG, "linesuc(kc)", ax)
     overall, points = ax.lines
     assert points.get_xydata().tolist() == [[0, 1], [1, 0.5], [2, 1]]
     assert overall.get_ydata()[0] == 0.75

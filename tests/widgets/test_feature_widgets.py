@@ -1,23 +1,20 @@
 import math
-from unittest import mock
 
 import pandas as pd
+import pytest
 
 import lkt_helpers as lkt
-from lkt_helpers.features.table import FEATURES
 
 LOG = pd.DataFrame({"student": list("abbb"), "kc": "k", "correct": [0, 1, 1, 0]})
 
 
-def test_every_control_and_feature_changes_the_figure():
+@pytest.mark.slow
+def test_every_control_and_feature_changes_the_figure(assert_redraws):
     widget = lkt.widgets.feature_explorer(lkt.simulate(students=20, kcs=4, kcs_per_item=2))
     changes = [("d", 0.5), ("ghosts", 4), ("answer3", not widget.controls["answer3"].value)]
     changes += [("feature", name) for name in widget.controls["feature"].options[1:]]
     for name, value in changes:
-        before = bytes(widget.image.value)
-        widget.controls[name].value = value
-        assert bytes(widget.image.value) != before
-        assert "Cannot draw" not in widget.caption.value
+        assert_redraws(widget, name, value)
 
 
 def test_the_value_follows_the_clicked_answers():
@@ -34,7 +31,6 @@ def test_the_value_follows_the_clicked_answers():
     assert widget.controls["d"].disabled
 
 
-@mock.patch.dict(FEATURES)
 def test_a_feature_of_ones_own_is_offered():
     @lkt.feature
     def scaled(history, d=0.5):
@@ -45,11 +41,9 @@ def test_a_feature_of_ones_own_is_offered():
     assert "is 2.700" in widget.caption.value
 
 
-def test_the_decay_slider_shows_the_refitted_model():
+def test_the_decay_slider_shows_the_refitted_model(assert_redraws):
     log = lkt.simulate(students=20).sample(frac=1, random_state=0)
     widget = lkt.widgets.decay_explorer(log)
-    before = bytes(widget.image.value)
-    widget.controls["d"].value = 0.6
-    assert bytes(widget.image.value) != before
+    assert_redraws(widget, "d", 0.6)
     refitted = lkt.fit(log, lkt.MODELS["cold_start"].replace("0.25", "0.6"))
     assert f"{refitted.loglik:,.1f}" in widget.caption.value

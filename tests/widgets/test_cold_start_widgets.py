@@ -12,7 +12,7 @@ def curves():
     ]
 
 
-def test_every_control_changes_the_figure(curves):
+def test_every_control_changes_the_figure(curves, assert_redraws):
     widget = lkt.widgets.cold_start_explorer(*curves)
     changes = [
         ("size", 10),
@@ -23,10 +23,7 @@ def test_every_control_changes_the_figure(curves):
         ("chosen", ()),
     ]
     for name, value in changes:
-        before = bytes(widget.image.value)
-        widget.controls[name].value = value
-        assert bytes(widget.image.value) != before
-        assert "Cannot draw" not in widget.caption.value
+        assert_redraws(widget, name, value)
 
 
 @pytest.mark.parametrize(("metric", "best"), [("auc", max), ("log_loss", min)])

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import lkt_helpers as lkt
 
@@ -8,11 +7,6 @@ import lkt_helpers as lkt
 @pytest.fixture(scope="module")
 def log():
     return lkt.simulate(students=30, kcs=3, responses=20)
-
-
-@pytest.fixture
-def ax():
-    return Figure().add_subplot()
 
 
 def test_a_learning_curve_shows_answers_predictions_and_students(log, ax):

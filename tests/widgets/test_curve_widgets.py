@@ -3,14 +3,11 @@ import pandas as pd
 import lkt_helpers as lkt
 
 
-def test_every_control_changes_the_figure():
+def test_every_control_changes_the_figure(assert_redraws):
     log = lkt.simulate(students=40, kcs=4, kcs_per_item=2)
     widget = lkt.widgets.learning_curves(log, lkt.fit(log, "logsuc(kc)").predict(log))
     for name, value in [("kc", "kc2"), ("min_students", 39), ("kind", "forgetting"), ("kc", "")]:
-        before = bytes(widget.image.value)
-        widget.controls[name].value = value
-        assert bytes(widget.image.value) != before
-        assert "Cannot draw" not in widget.caption.value
+        assert_redraws(widget, name, value)
 
 
 def test_kcs_are_listed_hardest_first_and_stay_text():

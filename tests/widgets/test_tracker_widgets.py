@@ -8,6 +8,7 @@ LOG = lkt.simulate(students=10, kcs=3, responses=20).drop(columns="item")
 
 
 @pytest.mark.parametrize("log", [LOG, LOG.head(0), LOG.drop(columns="time")], ids=len)
+@pytest.mark.slow
 def test_every_control_changes_the_figure(log):
     widget = lkt.widgets.belief_explorer(lkt.fit(log, lkt.Online()))
     seen = [bytes(widget.image.value)]
