@@ -4,6 +4,7 @@ import textwrap
 
 import pandas as pd
 
+from lkt_helpers.errors import LKTError
 from lkt_helpers.markup import render
 
 
@@ -30,3 +31,8 @@ def noted(frame: pd.DataFrame, *notes: str) -> Table:
 def as_html(table: pd.DataFrame, above: str = "", below: str = "") -> str:
     """Users' text stays text: it is escaped, and its dollar signs do not start mathematics."""
     return render("text", above, "" if table.empty else table.to_html(max_rows=30), below)
+
+
+def require_table(table: pd.DataFrame, columns: set[str], maker: str) -> None:
+    if not columns <= set(getattr(table, "columns", ())) or table.empty:
+        raise LKTError(f"Pass the table that {maker} returns, with at least one row.")

@@ -6,17 +6,9 @@ from matplotlib.axes import Axes
 
 from lkt_helpers.arrays import sigmoid
 from lkt_helpers.errors import LKTError
-from lkt_helpers.plots.style import (
-    BLUE,
-    INK,
-    RED,
-    axes,
-    name_rows,
-    plain,
-    require_table,
-    themed,
-    titled,
-)
+from lkt_helpers.plots.labels import name_rows, plain, titled
+from lkt_helpers.plots.style import BLUE, INK, RED, axes, themed
+from lkt_helpers.tables import require_table
 
 MOST_COEFFICIENTS = 40
 MOST_BARS = 14
@@ -29,9 +21,8 @@ def coefficients(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Choose rows first if there are over 40, as in ``table.filter(like="logsuc", axis=0)``.
     """
     column = "coefficient" if "coefficient" in table.columns else "estimate"
-    if not {column, "low", "high"} <= set(table.columns):
-        raise LKTError("Pass the table that fit.summary() or lkt.bootstrap(fit) returns.")
-    if not 0 < len(table) <= MOST_COEFFICIENTS:
+    require_table(table, {column, "low", "high"}, "fit.summary() or lkt.bootstrap(fit)")
+    if len(table) > MOST_COEFFICIENTS:
         raise LKTError(
             f"One figure holds 1 to {MOST_COEFFICIENTS} estimates, not {len(table):,}. Choose "
             "some, as in table.filter(like='logsuc', axis=0) or table.head(20)."

@@ -10,15 +10,8 @@ from matplotlib.ticker import PercentFormatter
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.columns import compute_features
-from lkt_helpers.plots.style import (
-    BLUE,
-    INK,
-    PALETTE,
-    axes,
-    plain,
-    themed,
-    titled,
-)
+from lkt_helpers.plots.labels import plain, titled
+from lkt_helpers.plots.style import BLUE, INK, PALETTE, axes, themed
 from lkt_helpers.rows.timeline import Timeline
 
 MOST_ANSWERS = 40

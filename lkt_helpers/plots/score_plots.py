@@ -1,29 +1,22 @@
-"""Held-out scores, calibration, and which rows a fold holds out."""
+"""Held-out scores, cold starts, calibration, and which rows a fold holds out."""
+
+import itertools
+import math
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lkt_helpers.errors import require_choice
 from lkt_helpers.evaluation.scoring import METRICS
 from lkt_helpers.evaluation.splits import Split, splits
-from lkt_helpers.plots.style import (
-    BLUE,
-    INK,
-    METRIC_LABELS,
-    ORANGE,
-    STILL_LEARNING,
-    axes,
-    colours,
-    name_rows,
-    plain,
-    require_table,
-    themed,
-    titled,
-)
+from lkt_helpers.plots.labels import METRIC_LABELS, name_rows, plain, titled
+from lkt_helpers.plots.style import BLUE, INK, ORANGE, axes, colours, themed
 from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.tables import require_table
 
+MARKERS = "os^vDP<X"
 STUDENTS_SHOWN = 25
 
 
@@ -41,11 +34,9 @@ def scores(table: pd.DataFrame, metric: str = "auc", ax: Axes | None = None) -> 
         ax.plot(mean, row, "|", color=colour[name], markersize=16, markeredgewidth=3)
         text = "none" if np.isnan(mean) else f"{mean:.3f}"
         ax.text(1.01, row, text, transform=ax.get_yaxis_transform(), va="center")
-        star = " *" if any(folds.get("learns_in_test", [])) else ""
-        names.append(plain(name, 40) + star)
+        names.append(plain(name, 40) + _star(folds))
     name_rows(ax, names)
-    note = STILL_LEARNING if any(table.get("learns_in_test", [])) else ""
-    ax.set(xlabel=f"{METRIC_LABELS[metric]}: each fold, and their mean{note}")
+    ax.set(xlabel=f"{METRIC_LABELS[metric]}: each fold, and their mean{_footnote(table)}")
     return titled(ax, "Held-out scores", table.attrs)
 
 
@@ -104,3 +95,60 @@ def draw_split(ax: Axes, timeline: Timeline, chosen: Split) -> None:
     ax.set(ylabel=f"{len(shown)} students, in order of arrival")
     ax.grid(False)
     ax.legend(loc="upper left", ncols=3, borderaxespad=0, handletextpad=0, columnspacing=1)
+
+
+@themed
+def cold_start(curves: pd.DataFrame, metric: str = "auc", ax: Axes | None = None) -> Axes:
+    """Draw what ``lkt.cold_start`` returns: each model's score against its training size.
+
+    Examples
+    --------
+    >>> import lkt_helpers as lkt
+    >>> curves = lkt.cold_start(lkt.simulate(students=40), ["logsuc(kc)"], train_folds=[10, 30])
+    >>> cold_start(curves, "rmse").get_ylabel()
+    'RMSE (lower is better)'
+    """
+    require_choice("metric", metric, METRICS)
+    require_table(curves, {"model", "train_folds", metric}, "lkt.cold_start")
+    ax, largest = axes(ax), curves.sort_values("train_folds").iloc[-1]
+    fold = largest["n_train"] / max(largest["train_folds"], 1)
+    label = f"Training folds (a fold is 1% of the log, about {fold:,.0f} responses)"
+    _lines(ax, curves, curves["train_folds"], metric, label)
+    ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    return titled(ax, "Cold start", curves.attrs)
+
+
+@themed
+def newcomer_start(scores: pd.DataFrame, metric: str = "log_loss", ax: Axes | None = None) -> Axes:
+    """Draw what ``lkt.newcomer_start`` returns: scores by how much of a newcomer had been seen."""
+    require_choice("metric", metric, METRICS)
+    require_table(scores, {"model", "seen", metric}, "lkt.newcomer_start")
+    ax, by = axes(ax), str(scores.attrs.get("by", "level"))
+    who = "KC" if by == "kc" else by
+    edges, places = np.unique(scores["seen"], return_inverse=True)
+    label = f"Earlier responses of the new {plain(who)} (each bin runs up to the next)"
+    _lines(ax, scores, pd.Series(places), metric, label)
+    every = math.ceil(len(edges) / 13)
+    ax.set_xticks(range(0, len(edges), every), [f"{edge:,}" for edge in edges[::every]])
+    return titled(ax, f"A new {who}", scores.attrs)
+
+
+def _lines(ax: Axes, table: pd.DataFrame, x: pd.Series, metric: str, label: str) -> None:
+    """A line for each model: dashed and starred if it goes on learning."""
+    colour = colours(table["model"])
+    models = table.assign(x=x.to_numpy()).groupby("model", sort=False)
+    for (name, points), marker in zip(models, itertools.cycle(MARKERS)):
+        line = points.sort_values("x")
+        style = "--" if _star(line) else "-"
+        text = plain(name, 24) + _star(line)
+        ax.plot(line["x"], line[metric], style, marker=marker, ms=3.5, c=colour[name], label=text)
+    ax.set(xlabel=label + _footnote(table), ylabel=METRIC_LABELS[metric])
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
+
+
+def _star(scores: pd.DataFrame) -> str:
+    return " *" if any(scores.get("learns_in_test", [])) else ""
+
+
+def _footnote(scores: pd.DataFrame) -> str:
+    return "\n* goes on learning in the test rows" if _star(scores) else ""

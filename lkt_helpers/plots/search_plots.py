@@ -8,21 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from lkt_helpers.errors import LKTError, require_choice
-from lkt_helpers.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    METRIC_LABELS,
-    ORANGE,
-    RED,
-    around_blank,
-    axes,
-    name_rows,
-    plain,
-    themed,
-    titled,
-)
+from lkt_helpers.plots.labels import METRIC_LABELS, around_blank, name_rows, plain, titled
+from lkt_helpers.plots.style import BLUE, GREEN, GREY, INK, ORANGE, RED, axes, themed
 from lkt_helpers.search.lasso import LassoFit
 from lkt_helpers.search.stepwise import Stepwise, StepwiseFit
 

@@ -6,18 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.plots.style import (
-    BLUE,
-    INK,
-    RED,
-    around_blank,
-    axes,
-    name_rows,
-    plain,
-    require_table,
-    themed,
-    titled,
-)
+from lkt_helpers.plots.labels import around_blank, name_rows, plain, titled
+from lkt_helpers.plots.style import BLUE, INK, RED, axes, themed
+from lkt_helpers.tables import require_table
 
 MOST_KCS = 12
 

@@ -67,7 +67,7 @@ class Results:
     def pieces(self, part: str) -> list[page.Piece]:
         """The sentences, tables and figures of one part of the report."""
         require_choice("part", part, HEADINGS)
-        generators = {
+        generators = {  # only the one that is asked for will run
             "data": sections.data(self.log),
             "comparison": sections.comparison(self.log, self.scores, self.kept, self.reason),
             "search": sections.search(self.search),

@@ -1,10 +1,9 @@
 """Controls around the figures. Each function returns a widget to display."""
 
-from lkt_helpers.widgets.cold_start_widgets import cold_start_explorer
 from lkt_helpers.widgets.curve_widgets import learning_curves
 from lkt_helpers.widgets.explanation_widgets import what_if
 from lkt_helpers.widgets.feature_widgets import decay_explorer, feature_explorer
-from lkt_helpers.widgets.score_widgets import model_builder, split_explorer
+from lkt_helpers.widgets.score_widgets import cold_start_explorer, model_builder, split_explorer
 from lkt_helpers.widgets.search_widgets import lasso_explorer, stepwise_explorer
 from lkt_helpers.widgets.tracker_widgets import belief_explorer
 from lkt_helpers.widgets.upload import upload

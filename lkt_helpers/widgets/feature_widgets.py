@@ -18,7 +18,8 @@ from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.parallel import progress
 from lkt_helpers.plots.feature_plots import MARKS, draw_accuracy
-from lkt_helpers.plots.style import RED, titled
+from lkt_helpers.plots.labels import titled
+from lkt_helpers.plots.style import RED
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.widgets.explorer import Explorer
 
