@@ -14,7 +14,7 @@ def test_each_step_has_its_own_figure(log, assert_redraws):
     search = lkt.fit(log, lkt.Stepwise())
     widget = lkt.widgets.stepwise_explorer(search)
     slider = widget.controls["step"]
-    assert search.trace["term"][1] in widget.caption.value
+    assert search.trace["term"][1].replace("$", "<span>$</span>") in widget.caption.value
     for step in range(2, slider.max + 1):
         assert_redraws(widget, "step", step)
     assert "the search stops" in widget.caption.value
