@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 
 import lkt_helpers as lkt
 from lkt_helpers.rows.timeline import Timeline
-from lkt_helpers.search.lasso import _on_grid
+from lkt_helpers.search.lasso import on_grid
 from lkt_helpers.solvers.lasso_design import WideDesign
 
 GLMNET_SCRIPT = """
@@ -30,7 +30,7 @@ cat(system.time(glmnet(x, y, "binomial", lambda = lambda))[["elapsed"]])
 
 def problem(fit):
     """A fit's design and outcomes, and how far other coefficients are above its objective."""
-    point = fit._point()
+    point = fit.estimate_on(fit.training).point
     x, y = point.design.sparse(), point.y
     x = sparse.csr_matrix((x.data, x.indices.astype(np.int32), x.indptr.astype(np.int32)), x.shape)
     best = point.objective
@@ -91,9 +91,9 @@ def on_cloze():
 
 def glmnet(log):
     timeline = Timeline.of(log)
-    terms = [term for one in lkt.Lasso().candidate_terms(timeline) for term in _on_grid(one)]
+    terms = [term for one in lkt.Lasso().candidate_terms(timeline) for term in on_grid(one)]
     design = WideDesign(timeline, terms)
-    dense = (design.dense.T + design.centre[: design.k]).round(6)  # so that zeros are zeros
+    dense = (design.dense.T + design.centre[: design.n_shared]).round(6)  # so that zeros are zeros
     with tempfile.TemporaryDirectory() as folder:
         io.mmwrite(Path(folder, "x.mtx"), sparse.hstack([sparse.csr_array(dense), design.sparse]))
         np.savetxt(Path(folder, "y.txt"), timeline.y)

@@ -21,19 +21,18 @@ from lkt_helpers.evaluation.scoring import score
 from lkt_helpers.evaluation.splits import assign_folds
 from lkt_helpers.features.columns import compute_features
 from lkt_helpers.features.custom import feature
-from lkt_helpers.features.table import feature_table
 from lkt_helpers.formulas.catalogue import MODELS
+from lkt_helpers.formulas.vocabulary import feature_table
 from lkt_helpers.logs.datasets import available, load
 from lkt_helpers.logs.read import read_log
 from lkt_helpers.logs.read.report import read_report
 from lkt_helpers.logs.simulate import simulate
+from lkt_helpers.models.base import load_fit, load_tracker
 from lkt_helpers.models.bkt import BKT
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.models.online import Online, recommended
-from lkt_helpers.models.saving import load_fit
-from lkt_helpers.models.tracker import load_tracker
 from lkt_helpers.search.candidates import PRESETS
 from lkt_helpers.search.lasso import Lasso
 from lkt_helpers.search.stepwise import Stepwise

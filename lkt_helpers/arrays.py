@@ -1,19 +1,18 @@
-"""Array types, and the one way in which hot loops are compiled."""
+"""Array types, the sigmoid, and the one way in which hot loops are compiled."""
 
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
+Value = Any  # one number, or an array with a number for each row
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -26,26 +25,12 @@ def compiled(function: Function, **options: Any) -> Function:
         return cast(Function, jit()(function))
 
 
-def step(function: Function) -> Function:
+def compilable(function: Function) -> Function:
     """Let compiled loops call a small function, which stays plain Python for everyone else."""
     return cast(Function, register_jitable(error_model="numpy", _nrt=False)(function))
 
 
-def sigmoid(logit: Any) -> Any:
-    return 1 / (1 + np.exp(np.minimum(-logit, 700)))
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    shown = False
-
-    def on_start(self, started: Any) -> None:
-        module = started.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith(__package__) and not self.shown:
-            self.shown = True
-            sys.stdout.write("Compiling lkt_helpers' inner loops, once, for this computer.\n")
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+@compilable
+def sigmoid(logit: Value) -> Value:
+    """The probability that has these log-odds: 1 / (1 + e^-logit)."""
+    return 1 / (1 + np.exp(np.minimum(-logit, 700.0)))

@@ -2,8 +2,8 @@
 
 import contextvars
 import functools
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import threadpoolctl
@@ -11,13 +11,36 @@ import threadpoolctl
 Result = TypeVar("Result")
 MOST_THREADS = 8  # more would cost memory and gain little
 inside_a_job = contextvars.ContextVar("inside_a_job", default=False)
-_controller = functools.cache(threadpoolctl.ThreadpoolController)
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """Our matrices are small: threads inside BLAS only fight the threads that run jobs."""
-    limit: AbstractContextManager[Any] = _controller().limit(limits=1, user_api="blas")
-    return limit
+class OneBlasThread:
+    """Our matrices are small, so threads inside BLAS only fight the threads that run jobs.
+
+    The limit holds for the whole process: the first fit to begin sets it, and the last to end
+    lifts it.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.users = threading.Lock(), 0
+
+    @functools.cached_property
+    def libraries(self) -> Any:
+        return threadpoolctl.ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.limit = self.libraries.limit(limits=1, user_api="blas")
+            self.users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.limit.restore_original_limits()
+
+
+one_blas_thread = OneBlasThread()
 
 
 def progress(items: Iterable[Any], label: str | None, total: int | None = None) -> Iterator[Any]:
@@ -60,7 +83,7 @@ class Workers:
         pool = joblib.Parallel(self.n_jobs, prefer="threads", return_as="generator")
         # With a single worker, joblib runs the jobs in this process.
         data = self.data if joblib.effective_n_jobs(self.n_jobs) == 1 else self.sent
-        with one_blas_thread():
+        with one_blas_thread:
             results = pool(joblib.delayed(_run)(job, data, item) for item in items)
             return list(progress(results, label, len(items)))
 

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 
 import lkt_helpers as lkt
-from lkt_helpers.features.table import FEATURES
+from lkt_helpers.formulas.vocabulary import FEATURES
 
 os.environ["LKT_OFFLINE"] = "1"
 

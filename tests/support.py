@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.features.table import BUILT_IN, FEATURES
+from lkt_helpers.formulas.vocabulary import FEATURES, OWN
+
+BUILT_IN = {name for name, feature in FEATURES.items() if feature.equation != OWN}
 
 
 def reference(name):

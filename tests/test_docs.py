@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from matplotlib import pyplot
+from support import BUILT_IN
 
 import lkt_helpers as lkt
-from lkt_helpers.features.table import BUILT_IN
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,8 +51,7 @@ def test_the_examples_run(page, a_users_folder, request):
     assert any(isinstance(value, pd.DataFrame) for value in names.values())
 
 
-def test_the_docstring_examples_run(a_users_folder, monkeypatch):
-    monkeypatch.setattr("lkt_helpers.arrays._CompileNotice.shown", True)
+def test_the_docstring_examples_run(a_users_folder):
     results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
     assert sum(r.failed for r in results) == 0 < sum(r.attempted for r in results)
 

@@ -1,38 +1,60 @@
+"""The package keeps the shape that docs/internals.md draws."""
+
 import ast
+import graphlib
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
+
+import pytest
 
 import lkt_helpers as lkt
 
-LAYERS = [
-    "logs",
-    "features",
-    "models",
-    "evaluation",
-    "search",
-    "plots",
-    "reports",
-    "widgets",
-    "course",
-]
+ROOT = Path(lkt.__path__[0])
+LAYERS = "rows logs formulas features solvers models evaluation search plots reports widgets course"
+MODULES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in ROOT.rglob("*.py")
+}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def nodes(module):
+    return ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8")))
+
+
+def imports(module):
+    """Every module that one imports, inside functions too."""
+    for node in nodes(module):
         if isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in MODULES else node.module
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
 
 def test_imports_run_one_way():
-    for i, layer in enumerate(LAYERS):
-        forbidden = [f"lkt_helpers.{later}" for later in LAYERS[i + 1 :]]
-        forbidden += ["matplotlib", "seaborn"] * (i < LAYERS.index("plots"))
-        for path in Path(lkt.__path__[0], layer).rglob("*.py"):
-            assert [name for name in imports(path) if name.startswith(tuple(forbidden))] == [], path
+    layers = [f"lkt_helpers.{name}" for name in LAYERS.split()]
+    assert {path.name for path in ROOT.glob("[a-z]*/")} == set(LAYERS.split())
+    for i, layer in enumerate(layers):
+        forbidden = layers[i + 1 :]
+        if "lkt_helpers.plots" in forbidden:
+            forbidden += ["matplotlib", "seaborn"]
+        for module in (name for name in MODULES if name.startswith(layer)):
+            assert [x for x in imports(module) if x.startswith(tuple(forbidden))] == [], module
+
+
+def test_no_files_import_each_other_in_a_circle():
+    graph = {module: set(imports(module)) & set(MODULES) for module in MODULES}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_no_two_files_or_classes_have_one_name():
+    names = [path.name for path in MODULES.values() if path.name != "__init__.py"]
+    names += [node.name for m in MODULES for node in nodes(m) if isinstance(node, ast.ClassDef)]
+    assert [name for name, count in Counter(names).items() if count > 1] == []
 
 
 def python(code, **env):
@@ -44,13 +66,13 @@ def test_importing_leaves_the_slow_libraries_for_later():
     assert not {"matplotlib", "statsmodels", "ipywidgets", "scipy.stats", "pooch"} & set(loaded)
 
 
-def test_it_works_with_nowhere_to_keep_compiled_code_and_says_why_it_waits():
+@pytest.mark.slow
+def test_it_works_with_nowhere_to_keep_compiled_code():
     code = """
-from numba.core import caching
-def read_only(locator): raise PermissionError
-caching._CacheLocator.ensure_cache_path = read_only
+import tempfile
+def read_only(*args, **options): raise PermissionError
+tempfile.TemporaryFile = read_only  # how numba tests a folder
 import pandas, lkt_helpers as lkt
 print(lkt.fit(pandas.DataFrame({"student": "a", "correct": [0, 1]}), "lineafm(student)").auc)
 """
-    notice, auc = python(code).splitlines()
-    assert notice.startswith("Compiling") and auc == "1.0"
+    assert python(code).split() == ["1.0"]

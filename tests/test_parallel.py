@@ -1,7 +1,11 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
+import pandas as pd
+import threadpoolctl
 
+import lkt_helpers as lkt
 from lkt_helpers.parallel import Workers
 
 
@@ -15,3 +19,32 @@ def test_users_can_limit_the_threads():
     with joblib.parallel_config(n_jobs=1):
         threads = Workers(None).map(lambda *_: threading.get_ident(), "abcd")
     assert set(threads) == {threading.get_ident()}
+
+
+def test_overlapping_fits_give_blas_its_threads_back():
+    """The first fit to begin ends first, while the second is still running."""
+    second_began, first_ended = threading.Event(), threading.Event()
+    first_began, log = threading.Event(), pd.DataFrame({"student": "a", "correct": [0, 1]})
+
+    class Waits:
+        def __init__(self, signals):
+            self.signals = signals
+
+        def fit(self, log):
+            began, go_on = self.signals()
+            began.set()
+            assert go_on.wait(60) and blas_threads() == {1}
+
+    def blas_threads():
+        return {
+            x["num_threads"] for x in threadpoolctl.threadpool_info() if x["user_api"] == "blas"
+        }
+
+    with threadpoolctl.threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+        first = pool.submit(lkt.fit, log, Waits(lambda: (first_began, second_began)))
+        first_began.wait(60)
+        second = pool.submit(lkt.fit, log, Waits(lambda: (second_began, first_ended)))
+        first.result()
+        first_ended.set()
+        second.result()
+        assert blas_threads() == {2}

@@ -1,8 +1,6 @@
 """How much would an estimate change with other students? Draw them again, and see."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +8,10 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError, require_count
-from lkt_helpers.features.columns import term_columns
-from lkt_helpers.features.history import BatchHistory, History
-from lkt_helpers.formulas.terms import Factor, Term
-from lkt_helpers.models.bkt import BKTFit
+from lkt_helpers.models.base import Fit
 from lkt_helpers.models.inference import tail
-from lkt_helpers.models.logistic import LogisticFit
 from lkt_helpers.parallel import Workers
-from lkt_helpers.rows.timeline import Timeline
-from lkt_helpers.solvers.estimate import Estimate, complete
+from lkt_helpers.rows.timeline import Resample
 from lkt_helpers.tables import Table, noted
 
 FEW_STUDENTS = 30
@@ -45,25 +38,25 @@ def bootstrap(fit: Any, resamples: int = 200, level: float = 0.95, seed: int = 0
     >>> bootstrap(fit, resamples=20).index.tolist()
     ['intercept', 'logsuc(kc)', 'recency(kc)', 'recency(kc).d']
     """
-    if not isinstance(fit, LogisticFit | BKTFit):
-        raise LKTError(
-            "bootstrap takes the fit of a formula, a stepwise search or BKT, and was given "
-            f"{type(fit).__name__}. To compare any two models' predictions, use paired_difference."
-        )
+    if not isinstance(fit, Fit):
+        raise LKTError(f"bootstrap takes what lkt.fit returns, not a {type(fit).__name__}.")
     tail(level)
-    estimates, students = _estimates(fit), len(fit.training.levels("student").names)
-    draws = pd.DataFrame(resample(_refit, fit, students, resamples, seed, "Bootstrapping"))
+    estimates, students = fit.estimates(), len(fit.training.levels("student").names)
+    if estimates.empty:
+        raise LKTError("This fit estimates nothing that students share, so nothing can vary.")
+    draws = pd.DataFrame(resample(estimate_again, fit, students, resamples, seed, "Bootstrapping"))
     draws = draws.reindex(columns=estimates.index)
     low, high = np.array([interval(draws[name].to_numpy(), level) for name in draws]).T
     columns = {"estimate": estimates, "se": draws.std(), "low": low, "high": high}
-    table = noted(
-        pd.DataFrame(columns | {"resamples": draws.count()}),
-        interval_note(level, resamples, students),
-        "They ignore the search that chose the terms, so they are too narrow."
-        * getattr(fit, "chosen_by_search", False),
-    )
-    table.attrs = dict(fit.training.whole.attrs)
-    return table
+    table = fit.training.labelled(pd.DataFrame(columns | {"resamples": draws.count()}))
+    notes = [interval_note(level, resamples, students)]
+    if getattr(fit, "chosen_by_search", False):
+        notes.append("They ignore the search that chose the terms, so they are too narrow.")
+    return noted(table, *notes)
+
+
+def estimate_again(fit: Fit, copies: Ints) -> pd.Series:
+    return fit.refit(Resample(fit.training, copies)).estimates()
 
 
 def resample(
@@ -92,58 +85,7 @@ def interval(draws: Floats, level: float) -> Floats:
 
 
 def interval_note(level: float, resamples: int, students: int) -> str:
-    few = " With so few students they tend to be too narrow." * (students < FEW_STUDENTS)
-    return f"{level:.0%} intervals from {resamples:,} resamples of {students:,} students.{few}"
-
-
-def _estimates(fit: LogisticFit | BKTFit) -> pd.Series:
-    if isinstance(fit, BKTFit):
-        low, high = fit.model.bounds()
-        free = fit.parameters.loc[:, low < high]
-        values = {f"{name}[{kc}]": x for name in free for kc, x in free[name].items()}
-        found = pd.Series(values, dtype=float)
-    else:
-        shared = ["student" not in p.term.grouped_by for p in fit.parts for _ in p.coef]
-        parts = [fit.coef[shared], fit.parameters, fit.random_sd.add_suffix(".sd")]
-        found = pd.Series({k: x for part in parts for k, x in part.items()}, dtype=float)
-    if found.empty:
-        raise LKTError("This fit estimates nothing that students share, so nothing can vary.")
-    return found
-
-
-def _refit(fit: LogisticFit | BKTFit, copies: Ints) -> pd.Series:
-    real = fit.training
-    student = real.levels("student").codes
-    rows = np.repeat(np.arange(len(real)), copies[student])
-    copy = np.arange(len(rows)) - np.searchsorted(rows, rows)  # 0, 1, ... among a row's copies
-    renamed = real.frame.take(rows).assign(student=copy * len(copies) + student[rows])
-    sample = Timeline.as_given(renamed, np.arange(len(rows)))
-    if isinstance(fit, BKTFit):
-        return _estimates(fit.model._fit(sample))
-
-    settings, ridges, coef, known = {}, {}, {}, {}
-    for part, ridge in zip(fit.parts, fit.ridges):
-        term = Term(tuple(_reading(real, rows, factor) for factor in part.written.factors))
-        for written, fitted in zip(term.factors, part.term.factors):
-            if written.free:
-                settings[written] = replace(written, parameters=fitted.parameters)
-        columns = known[term.using(settings)] = term_columns(sample, term.using(settings))
-        ridges[term] = ridge
-        if "student" not in term.grouped_by:
-            coef[term] = part.coef_for(columns)
-    start = Estimate.begin(sample, tuple(ridges), settings, ridges, coef, known)
-    return _estimates(LogisticFit(fit.model, complete(start)))
-
-
-def _reading(real: Timeline, rows: Ints, factor: Factor) -> Factor:
-    """A factor for a resample. If it reads everyone's rows, they are those of the real log."""
-    feature = factor.feature
-    if not feature.everyone:
-        return factor
-
-    @functools.wraps(feature.value)
-    def value(_: History, *parameters: float, **options: Any) -> Any:
-        history = BatchHistory(real, factor.component, everyone=True)
-        return feature.value(history, *parameters, **options)[history.levels.entries(rows)]
-
-    return replace(factor, feature=replace(feature, value=value))
+    note = f"{level:.0%} intervals from {resamples:,} resamples of {students:,} students."
+    if students < FEW_STUDENTS:
+        note += " With so few students they tend to be too narrow."
+    return note

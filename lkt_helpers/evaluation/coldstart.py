@@ -63,8 +63,7 @@ def cold_start(
         {"model": name, "train_folds": split.fold, "n_train": len(split.train), **scores}
         for name, split, scores in results
     )
-    table.attrs = dict(log.attrs)
-    return table
+    return timeline.labelled(table)
 
 
 def newcomer_start(
@@ -88,8 +87,7 @@ def newcomer_start(
     bins = np.where(seen > 0, 2 ** np.log2(np.maximum(seen, 1)).astype(int), 0)
     scores = score_groups(timeline.y, predictions, table["row"], pd.Series(bins, name="seen"))
     scores["learns_in_test"] = scores["model"].map(learns)
-    scores.attrs = dict(log.attrs) | {"by": by}
-    return scores
+    return timeline.labelled(scores, by=by)
 
 
 def _or_default(models: Any) -> Any:

@@ -19,7 +19,7 @@ from lkt_helpers.models.base import Fit
 from lkt_helpers.models.fitting import as_model
 from lkt_helpers.models.inference import tail
 from lkt_helpers.models.logistic import Logistic
-from lkt_helpers.models.metrics import clipped, row_losses
+from lkt_helpers.models.metrics import Ranking, clipped, row_losses
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import Table, noted
 
@@ -67,9 +67,7 @@ def compare_fits(
                 str(p.written): p.coef[0] for p in getattr(fit, "parts", ()) if p.levels is None
             }
         rows.append(row)
-    table = pd.DataFrame(rows)
-    table.attrs = dict(first.whole.attrs)
-    return table
+    return first.labelled(pd.DataFrame(rows))
 
 
 def paired_difference(
@@ -133,15 +131,9 @@ def scorer(metric: str, y: Floats, p: Floats, students: Ints) -> Scorer:
 
     ranked = np.argsort(p)
     right, wrong = ranked[y[ranked] == 1], ranked[y[ranked] == 0]
-    below, not_above = p[wrong].searchsorted(p[right]), p[wrong].searchsorted(p[right], "right")
-    right, wrong = students[right].astype(np.intp), students[wrong].astype(np.intp)
-
-    def auc(copies: Ints) -> float:
-        weights, beaten = copies[right], np.append(0, copies[wrong].cumsum())
-        pairs = weights.sum() * beaten[-1]
-        return float(weights @ (beaten[below] + beaten[not_above]) / 2 / pairs) if pairs else np.nan
-
-    return auc
+    ranking = Ranking(p[right], p[wrong])
+    by_right, by_wrong = students[right].astype(np.intp), students[wrong].astype(np.intp)
+    return lambda copies: ranking.auc((copies[by_right], copies[by_wrong]))
 
 
 def compare_kc_models(
@@ -194,15 +186,13 @@ def compare_kc_models(
     chosen, rows = splits(timeline, folds, by, seed), []
     for column in columns:
         frame = timeline.frame.assign(kc=timeline.column(column))
-        rival = Timeline.as_given(frame, timeline.position)
+        rival = Timeline(frame, timeline.position)
         _require_kc(model, rival)
         results = run_splits(rival, {column: model}, chosen, held_out_scores, f"Trying {column}")
         whole = model.fit_timeline(rival)
         size = {"kcs": len(rival.levels("kc").names), "n_params": whole.n_params, "bic": whole.bic}
         rows += [{"model": column, "fold": s.fold, **scores, **size} for _, s, scores in results]
-    table = pd.DataFrame(rows)
-    table.attrs = dict(log.attrs)
-    return table
+    return timeline.labelled(pd.DataFrame(rows))
 
 
 def _require_kc(model: Any, timeline: Timeline) -> None:

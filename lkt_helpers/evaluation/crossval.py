@@ -41,8 +41,7 @@ def cross_validate(
     chosen = splits(timeline, folds, by, seed)
     results = run_splits(timeline, models, chosen, held_out_scores, "Cross-validating")
     table = pd.DataFrame([{"model": name, "fold": s.fold, **scores} for name, s, scores in results])
-    table.attrs = dict(log.attrs)
-    return table
+    return timeline.labelled(table)
 
 
 def out_of_fold(

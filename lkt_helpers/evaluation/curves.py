@@ -8,10 +8,10 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Mask
 from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
-from lkt_helpers.features.history import BatchHistory
+from lkt_helpers.features.batch import BatchHistory
+from lkt_helpers.features.kernels import Ends
 from lkt_helpers.rows.timeline import Timeline
 
-Z = 1.959964  # for 95% intervals
 # The shortest delay, in seconds, in each bin of a forgetting curve.
 DELAYS = {
     "under 15 s": 0,
@@ -81,9 +81,9 @@ def forgetting_curve(
     {'15 to 30 s': 1.0, '1 to 12 h': 0.0}
     """
     timeline = Timeline.of(log)
-    history = BatchHistory(timeline, component, everyone=False)
-    seen, _, last, _ = history.moments()
-    seconds = np.where(seen, history.now("time") - last, np.nan)
+    history = BatchHistory(timeline, component)
+    ends = history.summary(Ends, "time")
+    seconds = np.where(ends.begun, history.now("time") - ends.last, np.nan)
     delay = pd.cut(seconds, [*DELAYS.values(), np.inf], right=False, labels=list(DELAYS))
     lines = pd.DataFrame({"row": history.levels.rows, "delay": delay, "seconds": seconds})
     return _curve(log, timeline, lines, "delay", predictions, by, component)
@@ -115,16 +115,14 @@ def calibration(log: pd.DataFrame, predictions: Predictions, bins: int = 10) -> 
         table = rates(timeline, pd.DataFrame({"row": rows, "bin": number}), ["bin"], {name: p})
         gap = (table["predicted"] - table["observed"]).abs()
         tables.append(table.assign(calibration_error=np.average(gap, weights=table["n"])))
-    table = pd.concat(tables, ignore_index=True)
-    table.attrs = dict(log.attrs)
-    return table
+    return timeline.labelled(pd.concat(tables, ignore_index=True))
 
 
 def complete_rows(timeline: Timeline, predictions: Mapping[str, Floats]) -> Mask:
     """The rows that have an outcome and every model's prediction."""
     complete: Mask = ~np.isnan(timeline.y + sum(predictions.values()))
     if not complete.any():
-        wanted = "an outcome" + " and a prediction from every model" * bool(predictions)
+        wanted = "an outcome and a prediction from every model" if predictions else "an outcome"
         raise LKTError(f"No row has {wanted}. Check your filter.")
     return complete
 
@@ -133,6 +131,8 @@ def rates(
     timeline: Timeline, lines: pd.DataFrame, keys: list[str], predictions: Mapping[str, Floats]
 ) -> pd.DataFrame:
     """Group ``lines`` by ``keys``. Each line points at a ``row`` of the timeline."""
+    from statsmodels.stats.proportion import proportion_confint
+
     lines = lines[complete_rows(timeline, predictions)[lines["row"]]].dropna()
     rows = lines["row"].to_numpy()
     grouped = lines.groupby(keys, observed=True)
@@ -150,7 +150,9 @@ def rates(
     variance = np.bincount(owner, surprise**2, len(n)) / n**2
     # The answers are worth this many independent ones: at least one a student, at most all.
     worth = np.clip(observed * (1 - observed) / np.maximum(variance, 1e-300), count, n)
-    low, high = _wilson(observed, np.where(count > 1, worth, 1))
+    worth = np.where(count > 1, worth, 1)
+    low, high = proportion_confint(observed * worth, worth, method="wilson")
+    low, high = np.minimum(low, observed), np.maximum(high, observed)  # against rounding
     table = table.assign(students=count, observed=observed, low=low, high=high)
     if not predictions:
         return table
@@ -159,12 +161,6 @@ def rates(
         for name, p in predictions.items()
     ]
     return pd.concat(each, ignore_index=True)[["model", *table.columns, "predicted"]]
-
-
-def _wilson(share: Floats, n: Floats) -> tuple[Floats, Floats]:
-    centre, margin = share * n + Z**2 / 2, Z * np.sqrt(share * (1 - share) * n + Z**2 / 4)
-    low, high = (centre - margin) / (n + Z**2), (centre + margin) / (n + Z**2)
-    return low.clip(0, share), high.clip(share, 1)
 
 
 def _curve(
@@ -190,5 +186,4 @@ def _curve(
         if by in table.columns.drop("group"):
             raise LKTError(f"The result has its own column {by!r}. Rename that column of the log.")
         table = table.assign(group=groups.names[table["group"]]).rename(columns={"group": by})
-    table.attrs = dict(log.attrs) | {"by": by, "component": component}
-    return table
+    return timeline.labelled(table, by=by, component=component)

@@ -73,9 +73,7 @@ def diagnose(log: pd.DataFrame, component: str = "kc") -> pd.DataFrame:
     table.insert(0, "category", _first_that_applies(categories, "good"))
     table["pfa_flag"] = _first_that_applies(flags, "")
     table["bkt_at_bound"] = [", ".join(at_bound.columns[row]) for row in at_bound.to_numpy()]
-    table = table.rename_axis(component).reset_index()
-    table.attrs = dict(log.attrs)
-    return table
+    return timeline.labelled(table.rename_axis(component).reset_index())
 
 
 def _first_that_applies(rules: dict[str, Any], otherwise: str) -> Any:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
-from lkt_helpers.features.history import BatchHistory
+from lkt_helpers.features.batch import BatchHistory
 from lkt_helpers.models.metrics import auc, log_loss, rmse
 from lkt_helpers.rows.timeline import Timeline
 

@@ -40,7 +40,7 @@ def assign_folds(
 
 def splits(timeline: Timeline, folds: int, by: str, seed: int) -> list[Split]:
     """The folds, as positions in the timeline. Rows without an outcome are in none."""
-    require_choice("by", by, dict.fromkeys(["row", "time", *timeline.whole.columns]))
+    require_choice("by", by, dict.fromkeys(["row", "time", *timeline.columns]))
     require_count("folds", folds, 1 if by == "time" else 2)
     rows = np.flatnonzero(~np.isnan(timeline.y))
     levels = None if by in ("row", "time") else timeline.answered().levels(by)

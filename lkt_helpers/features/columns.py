@@ -7,11 +7,12 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import FormulaError, LKTError
-from lkt_helpers.features.history import BatchHistory, row_values
+from lkt_helpers.features.batch import BatchHistory, row_values
+from lkt_helpers.features.states import States
 from lkt_helpers.formulas.parser import parse
 from lkt_helpers.formulas.terms import Factor, Term, Terms, free_factors
 from lkt_helpers.rows.levels import Levels
-from lkt_helpers.rows.timeline import States, Timeline
+from lkt_helpers.rows.timeline import Resample, Timeline
 
 ONES = np.empty(0)  # stands for values that are all 1
 
@@ -35,7 +36,7 @@ class Columns:
         """The term's share of each row's logit."""
         if self.levels is None:
             return self.values * coef
-        return self.levels.collect(_times(coef[self.levels.codes], self.values))
+        return self.levels.collect(_product(coef[self.levels.codes], self.values))
 
 
 def compute_features(log: pd.DataFrame, formula: str) -> pd.DataFrame:
@@ -50,9 +51,9 @@ def compute_features(log: pd.DataFrame, formula: str) -> pd.DataFrame:
     """
     timeline = Timeline.of(log)
     terms = terms_on(timeline, formula)
-    for factor in free_factors(terms):
+    if free := free_factors(terms):
         raise FormulaError(
-            f"{factor} needs values for its parameters, such as {factor.at_start()}. "
+            f"{free[0]} needs values for its parameters, such as {free[0].at_start()}. "
             "To use estimated ones, pass fit.formula."
         )
     table = {}
@@ -67,7 +68,7 @@ def compute_features(log: pd.DataFrame, formula: str) -> pd.DataFrame:
 
 def terms_on(timeline: Timeline, formula: str) -> Terms:
     """Parse a formula for use on these rows."""
-    terms = parse(formula, timeline.whole.columns)
+    terms = parse(formula, timeline.columns)
     for term in terms:
         if any(factor.feature.everyone for factor in term.factors):
             timeline.warn_without_clock(str(term))
@@ -78,14 +79,12 @@ def term_columns(timeline: Timeline, term: Term, final: States | None = None) ->
     """A term's values. With ``final``, its histories' last states are written there."""
     shared = ONES
     by_level = dict.fromkeys(term.grouped_by, ONES)
-    for factor in term.factors:
-        if factor.name == "intercept":
-            continue
+    for factor in term.varying:
         values = _factor_values(timeline, factor, final)
         if factor.per_level:
-            by_level[factor.component] = _times(by_level[factor.component], values)
+            by_level[factor.component] = _product(by_level[factor.component], values)
         else:
-            shared = _times(shared, values)
+            shared = _product(shared, values)
     if not by_level:
         return Columns(shared if shared.size else np.ones(len(timeline)))
 
@@ -93,25 +92,32 @@ def term_columns(timeline: Timeline, term: Term, final: States | None = None) ->
     levels = timeline.levels(first)
     for component, more in others:
         levels, left, right = levels.cross(timeline.levels(component))
-        values = _times(values[left] if values.size else ONES, more[right] if more.size else ONES)
-    return Columns(_times(values, levels.spread(shared) if shared.size else ONES), levels)
+        values = _product(values[left] if values.size else ONES, more[right] if more.size else ONES)
+    return Columns(_product(values, levels.spread(shared) if shared.size else ONES), levels)
 
 
-def _times(a: Floats, b: Floats) -> Floats:
-    return a * b if a.size and b.size else a if a.size else b
+def _product(a: Floats, b: Floats) -> Floats:
+    if not a.size:
+        return b
+    return a * b if b.size else a
 
 
 def _factor_values(timeline: Timeline, factor: Factor, final: States | None) -> Floats:
     """One value per entry if each level has its own coefficient, else one per row."""
+    if factor.feature.everyone and isinstance(timeline, Resample):
+        # Among everyone's rows a student's copy would see its twin's answer: read the real rows.
+        real, rows = timeline.real, timeline.position
+        entries = real.levels(factor.component).entries(rows) if factor.per_level else rows
+        return _factor_values(real, factor, None)[entries]
     try:
-        if factor.name == "numer":
+        if factor.is_numeric:
             values = row_values(timeline, factor.component)
         else:
             history = BatchHistory(timeline, factor.component, factor.feature.everyone, final)
             with np.errstate(all="ignore"):
                 values = np.ascontiguousarray(factor.value(history), dtype=float)
             if not factor.per_level:
-                values = history.levels.collect(values, mean=factor.feature.proportion)
+                values = history.levels.collect(values, mean=factor.feature.averaged)
     except LKTError as error:
         raise type(error)(f"Cannot compute {factor}. {error}") from None
     if not np.isfinite(values).all():

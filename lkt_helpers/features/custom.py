@@ -4,39 +4,37 @@ import functools
 import inspect
 import math
 import numbers
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from lkt_helpers.arrays import Floats, Function
+from lkt_helpers.arrays import Floats, Function, Value
 from lkt_helpers.errors import LKTError
-from lkt_helpers.features.arithmetic import elapsed
-from lkt_helpers.features.history import History, Value
-from lkt_helpers.features.table import BUILT_IN, add
-from lkt_helpers.rows.timeline import NoTimes
+from lkt_helpers.features.history import History, elapsed
+from lkt_helpers.features.kernels import Number, Responses
+from lkt_helpers.formulas.vocabulary import FEATURES, OWN, Feature
+from lkt_helpers.rows.clock import NoTimes
 
 
 class Past:
     """One row's history, oldest first: the student's earlier rows at the same level."""
 
-    def __init__(self, rows: Floats, now: float) -> None:
-        self._rows, self._now = rows, now
+    def __init__(self, responses: Responses, now: float | None) -> None:
+        self._responses, self._now = responses, now
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._responses.y)
 
     @property
     def correct(self) -> Floats:
         """The outcomes, 1 or 0."""
-        return self._rows[:, 0].copy()
+        return self._responses.y.copy()
 
     @property
     def age(self) -> Floats:
         """How many seconds ago each row was, at least 1."""
-        if math.isnan(self._now):
+        if self._now is None:
             raise NoTimes("The log has no 'time' column, so a history has no ages.")
-        return np.asarray(elapsed(self._now - self._rows[:, 1]))
+        return np.asarray(elapsed(self._now - self._responses.x))
 
 
 def feature(function: Function) -> Function:
@@ -51,7 +49,7 @@ def feature(function: Function) -> Function:
     ...     return history.correct[-2:].sum()
     """
     name = function.__name__
-    if name in BUILT_IN or not name.isidentifier():
+    if (name in FEATURES and FEATURES[name].equation != OWN) or not name.isidentifier():
         raise LKTError(
             f"A feature cannot be called {name!r}. Define it with def, under a new name."
         )
@@ -65,19 +63,18 @@ def feature(function: Function) -> Function:
             f"{name} must take a history, then parameters with numbers as their defaults, "
             f"as in: def {name}(history, d=0.5)."
         )
-    read = functools.partial(_read, function)
+
+    def read(responses: Responses, now: float, timed: bool, *parameters: float) -> Number:
+        result = function(Past(responses, now if timed else None), *parameters)
+        if not isinstance(result, numbers.Real | np.bool_):
+            raise LKTError(f"The function must return one number, but gave {result!r}.")
+        return Number(result)
 
     @functools.wraps(function)
-    def value(h: History, *parameters: float) -> Value:
-        return h.recall(read, (0.0,), "time" if h.timed else math.nan, parameters)[0]
+    def for_each_row(history: History, *parameters: float) -> Value:
+        column = "time" if history.timed else None
+        return history.recall(read, column, history.timed, *parameters).value
 
     meaning = (inspect.getdoc(function) or "your own feature").splitlines()[0]
-    add(name, "your own", meaning, value, limits=(-math.inf, math.inf))
+    FEATURES[name] = Feature(for_each_row, meaning, OWN, limits=(-math.inf, math.inf))
     return function
-
-
-def _read(function: Callable[..., Any], past: Floats, now: float, d: Any, out: Floats) -> None:
-    result = function(Past(past, now), *d)
-    if not isinstance(result, numbers.Real | np.bool_):
-        raise LKTError(f"The function must return one number, but gave {result!r}.")
-    out[0] = result

@@ -1,161 +1,233 @@
-"""The few kernels behind all features.
+"""The few summaries of a history that all features are made from.
 
-A *running* kernel is a small state and a step that takes in one response: its outcome ``y``,
-one more number ``x`` (a time, a weight) and a parameter ``d``. A *recalling* kernel keeps the
-whole history and reads a summary from it. The batch pass compiles these functions into a loop;
-the live tracker calls them as they are.
+A *running* summary is a state whose ``after`` takes in one more row: its outcome ``y``, its value
+``x`` of some column (a time, a weight), and a parameter ``d``. A *recalling* one is a function of
+all the `Responses` so far. The batch pass compiles them into the loops at the end of this file,
+and the live tracker calls them as they are.
 """
+
+from __future__ import annotations
 
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from lkt_helpers.arrays import Floats, Ints, compiled, step
+import numpy as np
+from numba.np.unsafe.ndarray import to_fixed_tuple
 
-State = Any  # a row of an array in the batch pass, a list in the tracker
-Take = Callable[[State, float, float, float], None]
-Read = Callable[[Floats, float, float, Floats], None]
-TINY = 1e-100
-
-
-@step
-def counts(state: State, y: float, x: float, d: float) -> None:
-    """Successes, failures."""
-    state[0] += y
-    state[1] += 1 - y
+from lkt_helpers.arrays import Floats, Ints, Value, compilable, compiled
+from lkt_helpers.features.states import saved_as
+from lkt_helpers.formulas.vocabulary import TINY
 
 
-@step
-def weighted(state: State, y: float, x: float, d: float) -> None:
-    """The sum of x^d over successes, and over failures."""
-    state[0] += y * x**d
-    state[1] += (1 - y) * x**d
+@saved_as("counts", "successes failures")
+class Counts(NamedTuple):
+    successes: Value = 0.0
+    failures: Value = 0.0
+
+    @property
+    def tries(self) -> Value:
+        return self.successes + self.failures
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Counts:
+        return Counts(self.successes + y, self.failures + (1 - y))
 
 
-@step
-def practice(state: State, y: float, x: float, d: float) -> None:
+@saved_as("weighted", "successes failures")
+class Weighted(NamedTuple):
+    """The sums of x^d."""
+
+    successes: Value = 0.0
+    failures: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Weighted:
+        return Weighted(self.successes + y * x**d, self.failures + (1 - y) * x**d)
+
+
+@saved_as("practice", "seconds")
+class PracticeTime(NamedTuple):
     """The sum of the durations x. A missing or negative one adds nothing."""
-    if 0 < x < math.inf:
-        state[0] += x
+
+    seconds: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> PracticeTime:
+        return PracticeTime(self.seconds + (x if 0 < x < math.inf else 0.0))
 
 
-@step
-def decayed(state: State, y: float, x: float, d: float) -> None:
-    """S, F, and the log-odds that a long streak has added beyond what S / F can hold."""
-    successes, failures = state[0] * d + y, state[1] * d + (1 - y)
-    if failures < TINY:
-        state[0] = successes
-        state[2] -= math.log(d)
-    elif successes < TINY:
-        state[1] = failures
-        state[2] += math.log(d)
-    else:
-        state[0], state[1], state[2] = successes, failures, 0.0
+@saved_as("decayed", "successes failures overflow")
+class Decayed(NamedTuple):
+    """S and F; and the log-odds that a long streak has added beyond what S / F can hold."""
+
+    successes: Value = 0.0
+    failures: Value = 0.0
+    overflow: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Decayed:
+        successes, failures = self.successes * d + y, self.failures * d + (1 - y)
+        if failures < TINY:
+            return Decayed(successes, self.failures, self.overflow - math.log(d))
+        if successes < TINY:
+            return Decayed(self.successes, failures, self.overflow + math.log(d))
+        return Decayed(successes, failures, 0.0)
 
 
-@step
-def errors(state: State, y: float, x: float, d: float) -> None:
+@saved_as("errors", "total")
+class Errors(NamedTuple):
     """The decayed sum of x - y."""
-    state[0] = state[0] * d + (x - y)
+
+    total: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Errors:
+        return Errors(self.total * d + (x - y))
 
 
-@step
-def moments(state: State, y: float, x: float, d: float) -> None:
-    """Whether there is any row; x of the first row and of the last; the last outcome."""
-    if not state[0]:
-        state[0], state[1] = 1.0, x
-    state[2], state[3] = x, y
+@saved_as("ends", "begun first last last_outcome")
+class Ends(NamedTuple):
+    """1 if there is any row; x of the first row and of the last; the last outcome."""
+
+    begun: Value = 0.0
+    first: Value = 0.0
+    last: Value = 0.0
+    last_outcome: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Ends:
+        return Ends(1.0, self.first if self.begun else x, x, y)
 
 
-@step
-def spacing(state: State, y: float, x: float, d: float) -> None:
-    """Whether there is any row; the last time; the sum of 1 / ln(gap + e)."""
-    if state[0]:
-        state[2] += 1 / math.log(max(x - state[1], 1.0) + math.e)
-    state[0], state[1] = 1.0, x
+@saved_as("spacing", "begun last massing")
+class Spacing(NamedTuple):
+    """1 if there is any row; the last time x; the sum of 1 / ln(gap + e)."""
+
+    begun: Value = 0.0
+    last: Value = 0.0
+    massing: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Spacing:
+        gap = max(x - self.last, 1.0)
+        return Spacing(1.0, x, self.massing + self.begun / math.log(gap + math.e))
 
 
-@step
-def fading(state: State, y: float, x: float, d: float) -> None:
-    """The last x; successes and failures before it, faded at rate d; those exactly at it."""
-    gap = x - state[0]
-    if gap > 0:
-        old, last = math.exp(-d * gap), math.exp(-d * max(gap, 1.0))
-        state[1], state[3] = state[1] * old + state[3] * last, 0.0
-        state[2], state[4] = state[2] * old + state[4] * last, 0.0
-    state[0] = x
-    state[3] += y
-    state[4] += 1 - y
+@saved_as("fading", "last old_successes old_failures new_successes new_failures")
+class Fading(NamedTuple):
+    """The last x; the outcomes before it, faded at rate d; and the new ones, exactly at it."""
+
+    last: Value = 0.0
+    old_successes: Value = 0.0
+    old_failures: Value = 0.0
+    new_successes: Value = 0.0
+    new_failures: Value = 0.0
+
+    @compilable
+    def after(self, y: float, x: float, d: float) -> Fading:
+        last, old_successes, old_failures, new_successes, new_failures = self
+        if x <= last:
+            return Fading(x, old_successes, old_failures, new_successes + y, new_failures + (1 - y))
+        old, new = math.exp(-d * (x - last)), math.exp(-d * max(x - last, 1.0))
+        successes = old_successes * old + new_successes * new
+        return Fading(x, successes, old_failures * old + new_failures * new, y, 1 - y)
 
 
-# A recalling kernel's ``past`` has one row per response: outcome, x, successes so far.
+@saved_as("responses", "outcomes values successes")
+class Responses(NamedTuple):
+    """A whole history, oldest first: each row's y and x, and the successes up to and with it."""
+
+    y: Floats = np.empty(0)
+    x: Floats = np.empty(0)
+    successes: Floats = np.empty(0)
+
+    def after(self, y: float, x: float, d: float) -> Responses:
+        outcomes = np.append(self.y, y)
+        return Responses(outcomes, np.append(self.x, x), outcomes.cumsum())
 
 
-@step
-def counts_within(past: Floats, x: float, seconds: float, out: Floats) -> None:
-    """Successes and failures that are at most ``seconds`` old."""
-    low, high = 0, len(past)
-    while low < high:
-        middle = (low + high) // 2
-        if x - past[middle, 1] > seconds:
-            low = middle + 1
+class Number(NamedTuple):
+    value: Value
+
+
+@compilable
+def counts_within(past: Responses, now: float, seconds: float) -> Counts:
+    """The successes and failures that are at most ``seconds`` old, found by bisection."""
+    first, end = 0, len(past.y)
+    while first < end:
+        middle = (first + end) // 2
+        if now - past.x[middle] > seconds:
+            first = middle + 1
         else:
-            high = middle
-    out[0] = past[-1, 2] - past[low, 2] + past[low, 0] if low < len(past) else 0.0
-    out[1] = len(past) - low - out[0]
+            end = middle
+    if first == len(past.y):
+        return Counts(0.0, 0.0)
+    successes = past.successes[-1] - past.successes[first] + past.y[first]
+    return Counts(successes, len(past.y) - first - successes)
 
 
-@step
-def power_ages(past: Floats, x: float, d: float, out: Floats) -> None:
-    """The sums of age^(1 - d) and of age^-d."""
-    for i in range(len(past)):
-        age = max(x - past[i, 1], 1.0)
+@compilable
+def power_ages(past: Responses, now: float, d: float) -> Number:
+    """The mean of the rows' ages, weighted by age^-d; or 1 if there are no rows."""
+    total = weights = 0.0
+    for time in past.x:
+        age = max(now - time, 1.0)
         weight = math.exp(-d * math.log(age))
-        out[0] += age * weight
-        out[1] += weight
+        total += age * weight
+        weights += weight
+    return Number(total / weights if len(past.x) else 1.0)
 
 
-@step
-def decayed_window(past: Floats, window: float, d: float, out: Floats) -> None:
-    """``decayed`` on the last ``window`` outcomes."""
-    for i in range(max(len(past) - int(window), 0), len(past)):
-        decayed(out, past[i, 0], 0.0, d)
+_decay = Decayed.after  # compiled code can call functions, but not methods
+
+
+@compilable
+def decayed_window(past: Responses, now: float, d: float, ghosts: float, window: float) -> Decayed:
+    """`Decayed` on the last ``window`` outcomes."""
+    state = Decayed(ghosts, ghosts, 0.0)
+    for i in range(max(len(past.y) - int(window), 0), len(past.y)):
+        state = _decay(state, past.y[i], 0.0, d)
+    return state
 
 
 @functools.cache
-def running_pass(take: Take) -> Callable[..., None]:
+def running_pass(kind: Any) -> Callable[..., None]:
     """The loop that notes each history's state before each of its rows."""
+    after, size = kind.after, len(kind._fields)
 
     def run(keys: Ints, y: Floats, x: Floats, d: float, states: Floats, before: Floats) -> None:
         for i in range(len(keys)):
-            state = states[keys[i]]
-            for j in range(len(state)):
-                before[j, i] = state[j]
-            if not math.isnan(y[i]):
-                take(state, y[i], x[i], d)
+            state = kind(*to_fixed_tuple(states[keys[i]], size))
+            updated = state if math.isnan(y[i]) else after(state, y[i], x[i], d)
+            for field in range(size):
+                before[field, i] = state[field]
+                states[keys[i], field] = updated[field]
 
-    run.__qualname__ = f"{take.__name__}_pass"  # each kernel gets its own file in numba's cache
+    run.__qualname__ = f"{kind.__name__}_pass"  # each kernel gets its own file in numba's cache
     return compiled(run)
 
 
 @functools.cache
-def recalling_pass(read: Read) -> Callable[..., None]:
-    """The loop that reads each row's history. ``ends`` starts as each key's place in ``past``."""
+def recalling_pass(read: Callable[..., Any]) -> Callable[..., None]:
+    """The loop that reads each row's history. Key k's is at ``starts[k]:ends[k]`` in ``past``."""
 
     def run(
-        keys: Ints, y: Floats, x: Floats, d: Any, ends: Ints, past: Floats, out: Floats
-    ) -> None:
-        starts = ends.copy()
+        keys: Ints, y: Floats, x: Floats, parameters: Any, starts: Ints, ends: Ints,
+        past: Responses, out: Floats,
+    ) -> None:  # fmt: skip
         for i in range(len(keys)):
             start, end = starts[keys[i]], ends[keys[i]]
-            read(past[start:end], x[i], d, out[i])
+            own = Responses(past.y[start:end], past.x[start:end], past.successes[start:end])
+            for field, value in enumerate(read(own, x[i], *parameters)):
+                out[field, i] = value
             if not math.isnan(y[i]):
-                past[end, 0], past[end, 1] = y[i], x[i]
-                past[end, 2] = y[i] + (past[end - 1, 2] if end > start else 0.0)
+                past.y[end], past.x[end] = y[i], x[i]
+                past.successes[end] = y[i] + (past.successes[end - 1] if end > start else 0.0)
                 ends[keys[i]] += 1
 
-    if getattr(read, "__module__", None) != __name__:  # a user's feature stays plain Python
+    if read.__module__ != __name__:  # a user's feature stays plain Python
         return run
     run.__qualname__ = f"{read.__name__}_pass"
     return compiled(run)

@@ -4,12 +4,12 @@ import inspect
 import itertools
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import NamedTuple, NoReturn
 
 from lkt_helpers.errors import FormulaError, LKTError, suggest
-from lkt_helpers.features.table import FEATURES, Feature
 from lkt_helpers.formulas.terms import GLOBAL, NAME, Factor, Term, Terms, window_seconds
+from lkt_helpers.formulas.vocabulary import FEATURES, Feature
 from lkt_helpers.rows.leaks import known_after_response
 
 _TOKEN = re.compile(
@@ -25,7 +25,7 @@ class Token(NamedTuple):
     start: int
 
 
-def parse(formula: str, columns: Collection[str] | None = None) -> Terms:
+def parse(formula: str, columns: Iterable[str] | None = None) -> Terms:
     """The terms of a formula, the global intercept first. Given ``columns``, names are checked.
 
     >>> [str(term) for term in parse("0 + logsuc(kc) * unit")]
@@ -34,6 +34,11 @@ def parse(formula: str, columns: Collection[str] | None = None) -> Terms:
     if not isinstance(formula, str):
         raise FormulaError(f"A formula is text such as 'logsuc(kc)', not {formula!r}.")
     return _Parser(formula, columns).formula()
+
+
+def parse_term(text: str) -> Term:
+    """One term, as `str` or `formula_text` writes it."""
+    return GLOBAL if text == "intercept" else parse(text)[-1]
 
 
 def check_component(name: str) -> None:
@@ -47,25 +52,29 @@ def check_component(name: str) -> None:
 
 
 class _Parser:
-    def __init__(self, text: str, columns: Collection[str] | None) -> None:
-        self.text, self.columns, self.at = text, columns, 0
+    def __init__(self, text: str, columns: Iterable[str] | None) -> None:
+        self.text, self.at = text, 0
+        self.columns = None if columns is None else list(columns)
         self.tokens = [Token(str(m.lastgroup), m[0], m.start()) for m in _TOKEN.finditer(text)]
-        self.tokens += [Token("end", "", len(text))] * 2
+        self.tokens.append(Token("end", "", len(text)))
 
     def fail(self, token: Token, message: str) -> NoReturn:
         line, pointer = re.sub(r"\s", " ", self.text), "^" * max(len(token.text), 1)
         raise FormulaError(f"{message}\n    {line}\n    {' ' * token.start}{pointer}") from None
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[self.at + ahead]
+        return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
 
     def next(self) -> Token:
-        token = self.peek()
-        self.at += token.kind != "end"
-        return token
+        self.at += 1
+        return self.peek(-1)
 
     def accept(self, sign: str) -> bool:
-        return self.peek().text == sign and bool(self.next())
+        """Step over the next token if it is this one."""
+        found = self.peek().text == sign
+        if found:
+            self.at += 1
+        return found
 
     def formula(self) -> Terms:
         terms, intercept = [], True
@@ -76,14 +85,13 @@ class _Parser:
                 terms += self.crossing()
             if not self.accept("+"):
                 break
+        if "-" in self.peek().text:
+            self.fail(self.peek(), "Expected '+'. Start with '0 +' to leave out the intercept.")
         if self.peek().kind != "end":
-            hint = " Start with '0 +' to leave out the global intercept." * (
-                "-" in self.peek().text
-            )
-            self.fail(self.peek(), f"Expected '+' between terms.{hint}")
+            self.fail(self.peek(), "Expected '+' between terms.")
         if not terms and not intercept:
             self.fail(self.tokens[0], "The formula has no terms. '1' is the intercept alone.")
-        return tuple(dict.fromkeys([GLOBAL] * intercept + terms))
+        return tuple(dict.fromkeys([GLOBAL, *terms] if intercept else terms))
 
     def crossing(self) -> list[Term]:
         """``a * b`` is ``a + b + a:b``."""
@@ -116,15 +124,15 @@ class _Parser:
             self.fail(name, f"There is no feature {name.text!r}. {suggest(name.text, FEATURES)}")
         feature = FEATURES[name.text]
         mark = "" if self.peek().text == "(" else self.next().text
-        if mark and feature.name == "numer":
+        if mark and name.text == "numer":
             self.fail(name, "numer has no levels. For a slope per KC, write numer(column):kc.")
         if not self.accept("("):
             self.fail(self.peek(), "Expected '(' and a component.")
         component = self.component()
         parameters, options = self.arguments(feature, name)
-        if feature.name == "intercept":
+        if name.text == "intercept":
             mark = mark.strip("$")
-        return Factor(feature.name, component, parameters, options, mark, feature)
+        return Factor(name.text, component, parameters, options, mark, feature)
 
     def column(self) -> str:
         token = self.next()
@@ -148,7 +156,7 @@ class _Parser:
     ) -> tuple[tuple[float | None, ...], tuple[tuple[str, float | str], ...]]:
         values: dict[str, float | None] = {}
         options: dict[str, float | str] = {}
-        usage = f"{feature.name}({', '.join(['component', *feature.parameters])})"
+        usage = f"{name.text}({', '.join(['component', *feature.parameters])})"
         unnamed = 0
         while self.accept(","):
             token = self.peek()
@@ -166,7 +174,7 @@ class _Parser:
                 options[key] = self.option(key)
             else:
                 known = suggest(key, [*feature.parameters, *feature.options])
-                self.fail(token, f"{feature.name} has no setting {key!r}. {known}")
+                self.fail(token, f"{name.text} has no setting {key!r}. {known}")
         if not self.accept(")"):
             self.fail(
                 self.peek(), "Expected ',' or ')'. Put an unusual column name in `backticks`."
@@ -175,16 +183,17 @@ class _Parser:
             self.fail(name, f"Too few parameters. Write {usage}, with ? for one to estimate.")
         for key, default in feature.options.items():
             if default is inspect.Parameter.empty and key not in options:
-                self.fail(name, f"{feature.name} needs {key}=, the name of a numeric column.")
+                self.fail(name, f"{name.text} needs {key}=, the name of a numeric column.")
         return tuple(values.get(key) for key in feature.parameters), tuple(sorted(options.items()))
 
     def number(self, key: str, low: float, high: float) -> float:
         token = self.next()
         value = float(token.text) if token.kind == "number" else math.nan
         if not (low <= value <= high and math.isfinite(value)):
-            limits = [" above 0" if 0 < low < 1 else f" of at least {low:g}"] * (low > -math.inf)
-            limits += [f" at most {high:g}"] * (high < math.inf)
-            self.fail(token, f"{key} must be a number{' and'.join(limits)}.")
+            allowed = " above 0" if 0 < low < 1 else f" of at least {low:g}"
+            if high < math.inf:
+                allowed += f" and at most {high:g}"
+            self.fail(token, f"{key} must be a number{allowed if low > -math.inf else ''}.")
         return value
 
     def option(self, key: str) -> float | str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from lkt_helpers.features.history import History, Value
-from lkt_helpers.features.table import Feature
+from lkt_helpers.arrays import Value
+from lkt_helpers.formulas.vocabulary import Feature
 
 NAME = r"[^\W\d][\w.]*"
 SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400, "w": 604_800}
@@ -41,8 +41,17 @@ class Factor:
     feature: Feature = field(compare=False, repr=False)
 
     @property
+    def is_intercept(self) -> bool:
+        return self.name == "intercept"
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether its component is a column of numbers, which has no levels or histories."""
+        return self.name == "numer"
+
+    @property
     def per_level(self) -> bool:
-        return bool(self.mark) or self.name == "intercept"
+        return bool(self.mark) or self.is_intercept
 
     @property
     def free(self) -> list[int]:
@@ -62,18 +71,18 @@ class Factor:
     def _keywords(self) -> dict[str, Any]:
         return {k: window_seconds(str(v)) if k == "within" else v for k, v in self.options}
 
-    def value(self, history: History) -> Value:
-        return self.feature.value(history, *self.parameters, **self._keywords)
+    def value(self, history: Any) -> Value:
+        return self.feature.function(history, *self.parameters, **self._keywords)
 
     def __str__(self) -> str:
         arguments = [column_text(self.component)]
         if len(self.free) < len(self.parameters):
             arguments += ["?" if p is None else number_text(p) for p in self.parameters]
         for key, value in self.options:
-            if isinstance(value, str):
-                arguments.append(
-                    f'{key}="{value}"' if key == "within" else f"{key}={column_text(value)}"
-                )
+            if key == "within":
+                arguments.append(f'{key}="{value}"')
+            elif isinstance(value, str):
+                arguments.append(f"{key}={column_text(value)}")
             else:
                 arguments.append(f"{key}={number_text(value)}")
         return f"{self.name}{self.mark}({', '.join(arguments)})"
@@ -100,6 +109,11 @@ class Term:
         return tuple(dict.fromkeys(f.component for f in self.factors if f.per_level))
 
     @property
+    def varying(self) -> list[Factor]:
+        """The factors whose value is not always 1."""
+        return [factor for factor in self.factors if not factor.is_intercept]
+
+    @property
     def components(self) -> set[str]:
         return {factor.component for factor in self.factors}
 
@@ -109,7 +123,7 @@ class Term:
 
     @property
     def is_intercept(self) -> bool:
-        return all(factor.name == "intercept" for factor in self.factors)
+        return not self.varying
 
     def using(self, settings: Settings) -> Term:
         return Term(tuple(settings.get(factor, factor) for factor in self.factors))
@@ -118,7 +132,7 @@ class Term:
         if len(self.factors) < 2:
             return str(self.factors[0]) if self.factors else "intercept"
         return ":".join(
-            column_text(f.component) if f.name == "intercept" and not f.mark else str(f)
+            column_text(f.component) if f.is_intercept and not f.mark else str(f)
             for f in self.factors
         )
 
@@ -135,6 +149,10 @@ def formula_text(terms: Terms) -> str:
 def free_factors(terms: Terms) -> list[Factor]:
     """The factors with parameters to estimate. One that is in several terms counts once."""
     return list(dict.fromkeys(f for term in terms for f in term.factors if f.free))
+
+
+def count_parameters(terms: Terms) -> int:
+    return sum(len(factor.free) for factor in free_factors(terms))
 
 
 def starting_settings(terms: Terms) -> dict[Factor, Factor]:

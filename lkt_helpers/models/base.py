@@ -5,34 +5,40 @@ from __future__ import annotations
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
+from lkt_helpers.features.states import States, states_from_saved, states_to_saved
+from lkt_helpers.models import saving
+from lkt_helpers.models.engine import Engine
 from lkt_helpers.models.metrics import fit_scores
+from lkt_helpers.models.saving import Form
+from lkt_helpers.models.tracker import Tracker
 from lkt_helpers.parallel import one_blas_thread
+from lkt_helpers.rows.clock import clock_of
 from lkt_helpers.rows.merge import as_next_rows, merge
-from lkt_helpers.rows.timeline import States, Timeline
+from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import as_html
 
-if TYPE_CHECKING:
-    from lkt_helpers.models.tracker import Tracker
-
-History = pd.DataFrame | None | Literal["training"]
+EarlierRows = pd.DataFrame | None | Literal["training"]
+FITS_BY_KIND: dict[str, type[Fit]] = {}
 
 
 class Model(ABC):
-    """A description of a model. It holds no data and never changes."""
+    """A description of a model: a frozen dataclass that holds no data."""
 
     needs_rows = True
 
     @abstractmethod
-    def _fit(self, timeline: Timeline) -> Fit: ...
+    def learn_from(self, timeline: Timeline) -> Fit:
+        """Fit the model to rows that all have an outcome."""
 
     def fit_timeline(self, timeline: Timeline) -> Fit:
         timeline = timeline.answered()
@@ -46,8 +52,18 @@ class Model(ABC):
                 f"'correct' is {timeline.y[0]:.0f} in all {len(timeline):,} training rows, so the "
                 "fit expects only that outcome, and its AUC is missing. Use more rows."
             )
-        with one_blas_thread():
-            return self._fit(timeline)
+        with one_blas_thread:
+            return self.learn_from(timeline)
+
+
+class TrainingRecord(NamedTuple):
+    """What a saved fit knows of its training rows."""
+
+    n: int
+    columns: tuple[str, ...]
+    clock: str | None
+    last_time: float | None
+    last_order: float | None
 
 
 class Fit(ABC):
@@ -58,28 +74,19 @@ class Fit(ABC):
     """
 
     title: str
+    kind: str  # its name in saved files
     n_params: int
     learns_as_it_goes = False  # it goes on learning from test rows, each after predicting it
-    saved: tuple[str, ...] = (
-        "model",
-        "n",
-        "n_params",
-        "scores",
-        "columns",
-        "clock",
-        "end",
-        "population",
-    )
-    _training: Timeline | None = None  # a reloaded fit has none
 
-    def __init__(self, model: Model, training: Timeline) -> None:
-        self.model, self._training, self.n = model, training, len(training)
+    def __init__(self, model: Model, training: Timeline | None) -> None:
+        self.model, self._training, self.reloaded = model, training, training is None
+        self.attrs = {} if training is None else training.attrs
 
-    @property
-    def training(self) -> Timeline:
-        if self._training is None:
-            raise LKTError("A saved fit holds no response rows, and this needs them. Fit it again.")
-        return self._training
+    def __init_subclass__(cls, kind: str | None = None) -> None:
+        if kind is not None:
+            cls.kind, FITS_BY_KIND[kind] = kind, cls
+
+    # What each kind of model defines. Only the first is needed to predict and cross-validate.
 
     @abstractmethod
     def probabilities(self, timeline: Timeline) -> Floats:
@@ -89,18 +96,41 @@ class Fit(ABC):
         """The rows with a student, KC or other level for which the fit has no coefficient."""
         return np.zeros(len(timeline), bool)
 
-    def outside_training(self, timeline: Timeline, components: Iterable[str]) -> Mask:
-        """The rows with a level that no training row had. To a saved fit every student is new."""
-        new = np.full(len(timeline), self._training is None and "student" in components)
-        for component in components if self._training is not None else ():
-            new |= timeline.levels(component).outside(self.training.levels(component).names)
-        return new
-
     def final_states(self, timeline: Timeline) -> States:
         """What the model remembers of each student, and of everyone, after the last row."""
         raise LKTError("Only the built-in models can be saved or tracked.")
 
-    def predict(self, log: pd.DataFrame, history: History = "training") -> pd.Series:
+    def engine(self, states: States, timed: bool) -> Engine:
+        """What goes on from those states, one response at a time."""
+        raise LKTError("Only the built-in models have a tracker.")
+
+    def learned_form(self) -> Form:
+        """What was learned, under the names of the arguments of ``from_learned``."""
+        raise LKTError("Only the built-in models can be saved.")
+
+    @classmethod
+    def from_learned(cls, model: Form, *args: Any, **learned: Any) -> Fit:
+        """The fit again, from its model's fields and `learned_form`."""
+        raise NotImplementedError
+
+    def estimates(self) -> pd.Series:
+        """The numbers that `bootstrap` gives intervals."""
+        raise LKTError(
+            "bootstrap takes the fit of a formula, a stepwise search or BKT, and was given "
+            f"{type(self).__name__}. To compare any two models, use paired_difference."
+        )
+
+    def refit(self, sample: Timeline) -> Fit:
+        """The same model on a resample of the students."""
+        return self.model.learn_from(sample)
+
+    def overview(self) -> pd.DataFrame:
+        """What was learned, in a few rows to display."""
+        return pd.DataFrame()
+
+    # What all fits share.
+
+    def predict(self, log: pd.DataFrame, history: EarlierRows = "training") -> pd.Series:
         """The probability of a correct answer in each row, on the log's index.
 
         Parameters
@@ -121,31 +151,30 @@ class Fit(ABC):
         predicted.attrs["new_level_rows"] = int(self.new_levels(timeline)[rows].sum())
         return predicted
 
-    def locate(self, log: pd.DataFrame, history: History) -> tuple[Timeline, Ints]:
+    def locate(self, log: pd.DataFrame, history: EarlierRows) -> tuple[Timeline, Ints]:
         """Merge a log with its history, and find the log's rows in the result."""
         if isinstance(log, pd.DataFrame) and "correct" not in log.columns:
             log = log.assign(correct=np.nan)
         past, inherited = self._past(history)
-        new = Timeline.of(as_next_rows(log, past))
-        new.inherited = inherited
-        if self._training is None and isinstance(history, str):
+        new = Timeline.of(as_next_rows(log, past), inherited)
+        if self.reloaded and isinstance(history, str):
             self._check_later(new)
         timeline, rows = merge(past, new)
         return timeline, new.restore(rows)
 
-    def _past(self, history: History) -> tuple[Timeline | None, States]:
+    def _past(self, history: EarlierRows) -> tuple[Timeline | None, States]:
         """The earlier rows; or, for a reloaded fit, the population's states after them."""
         if isinstance(history, str) and history == "training":
-            return self._training, self.population if self._training is None else {}
+            return self._training, self.population if self.reloaded else {}
         if history is None or (isinstance(history, pd.DataFrame) and history.empty):
             return None, {}
         return Timeline.of(history), {}
 
     def _check_later(self, new: Timeline) -> None:
-        if not len(new) or self.end is None:
+        time, order = self.record.last_time, self.record.last_order
+        if not len(new) or order is None:
             return
         remedy = "Pass the earlier rows as history=, or history=None if there are none."
-        time, order = self.end
         if time is not None and new.has("time"):
             if (new.numbers("time")[0], new.frame["order"].iloc[0]) <= (time, order):
                 raise LKTError(
@@ -158,51 +187,76 @@ class Fit(ABC):
                 f"training period. They are taken for new students' later rows. {remedy}"
             )
 
-    def tracker(self, history: History = "training") -> Tracker:
-        """A `Tracker`, which goes on from the end of ``history`` one response at a time."""
-        from lkt_helpers.models.tracker import Tracker
+    def outside_training(self, timeline: Timeline, components: Iterable[str]) -> Mask:
+        """The rows with a level that no training row had. To a saved fit every student is new."""
+        if self.reloaded:
+            return np.full(len(timeline), "student" in components)
+        new = np.zeros(len(timeline), bool)
+        for component in components:
+            new |= timeline.levels(component).outside(self.training.levels(component).names)
+        return new
 
-        return Tracker(self, *self._past(history))
+    def tracker(self, history: EarlierRows = "training") -> Tracker:
+        """A `Tracker`, which goes on from the end of ``history`` one response at a time."""
+        past, inherited = self._past(history)
+        if past is None:
+            return Tracker(self, inherited, self.record.clock)
+        tracker = Tracker(self, self.final_states(past), clock_of(past.frame))
+        tracker.meet(past.answered())
+        return tracker
 
     def save(self, path: str | Path) -> None:
         """Write the fit as JSON, for `load_fit`.
 
         The file holds no responses, and names students only if they have coefficients.
         """
-        from lkt_helpers.models.saving import write
+        saving.write(path, "fit", self.saved_form())
 
-        write(path, "fit", self)
+    def saved_form(self) -> Form:
+        return {
+            "learned": self.learned_form(),
+            "kind": self.kind,
+            "model": asdict(self.model),  # type: ignore[call-overload]
+            "record": self.record._asdict(),
+            "n_params": self.n_params,
+            "scores": self.scores,
+            "population": states_to_saved(self.population),
+        }
+
+    @property
+    def training(self) -> Timeline:
+        if self._training is None:
+            raise LKTError("A saved fit holds no response rows, and this needs them. Fit it again.")
+        return self._training
+
+    @cached_property
+    def record(self) -> TrainingRecord:
+        rows = self.training
+        last_time = rows.numbers("time")[-1] if len(rows) and rows.has("time") else None
+        last_order = rows.numbers("order")[-1] if len(rows) else None
+        columns = tuple(map(str, rows.columns))
+        return TrainingRecord(len(rows), columns, clock_of(rows.frame), last_time, last_order)
 
     @cached_property
     def population(self) -> States:
         """The states after the training rows that belong to no student."""
-        states = self.final_states(self.training).items()
-        return {key: state for key, state in states if key[1] is None}
+        population: States = {}
+        for slot, table in self.final_states(self.training).items():
+            for (student, level), state in table.items():
+                if student is None:
+                    population.setdefault(slot, {})[None, level] = state
+        return population
 
     @cached_property
-    def columns(self) -> list[str]:
-        return [str(name) for name in self.training.whole.columns]
-
-    @cached_property
-    def clock(self) -> str | None:
-        return self.training.clock
-
-    @cached_property
-    def end(self) -> tuple[float | None, float] | None:
-        """The time and order of the last training row."""
-        if not self.n:
-            return None
-        time = self.training.numbers("time")[-1] if self.training.has("time") else None
-        return time, self.training.frame["order"].iloc[-1]
+    def fitted(self) -> Floats:
+        """The predictions for the training rows."""
+        return self.probabilities(self.training)
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        return fit_scores(self.training.y, self._fitted, self.n_params)
+        return fit_scores(self.training.y, self.fitted, self.n_params)
 
-    @cached_property
-    def _fitted(self) -> Floats:
-        return self.probabilities(self.training)
-
+    n = property(lambda self: self.record.n)
     loglik = property(lambda self: self.scores["loglik"])
     aic = property(lambda self: self.scores["aic"])
     bic = property(lambda self: self.scores["bic"])
@@ -210,36 +264,53 @@ class Fit(ABC):
     rmse = property(lambda self: self.scores["rmse"])
     r2 = property(lambda self: self.scores["r2"])
 
-    def _table(self) -> pd.DataFrame:
-        """What was learned, in a few rows."""
-        return pd.DataFrame()
-
-    def _footer(self) -> str:
+    def footer(self) -> str:
         if not self.n:
             return "No training rows, so no training scores."
         return (
-            "{n:,} training rows, {k:,} parameters. Log-likelihood {loglik:,.1f}, BIC {bic:,.0f}, "
-            "AUC {auc:.3f}, RMSE {rmse:.3f}, McFadden's R2 {r2:.3f}."
-        ).format(n=self.n, k=self.n_params, **self.scores)
+            f"{self.n:,} training rows, {self.n_params:,} parameters. Log-likelihood "
+            f"{self.loglik:,.1f}, BIC {self.bic:,.0f}, AUC {self.auc:.3f}, RMSE {self.rmse:.3f}, "
+            f"McFadden's R2 {self.r2:.3f}."
+        )
 
     def __repr__(self) -> str:
-        table = self._table()
+        table = self.overview()
         shown = "" if table.empty else table.to_string(max_rows=30, max_colwidth=60)
-        return "\n".join(filter(None, [self.title, shown, textwrap.fill(self._footer(), 100)]))
+        return "\n".join(filter(None, [self.title, shown, textwrap.fill(self.footer(), 100)]))
 
     def _repr_html_(self) -> str:
-        return as_html(self._table(), above=self.title, below=self._footer())
+        return as_html(self.overview(), above=self.title, below=self.footer())
 
 
-def row_position(log: pd.DataFrame, row: Any) -> int:
-    """Where the row with an index label is. A log of one row needs no label."""
-    if row is None and len(log) == 1:
-        return 0
-    found = log.index.get_indexer_for(pd.Index([row]))
-    if len(found) != 1 or found[0] < 0:
-        count = "several rows" if len(found) > 1 else "no row"
-        raise LKTError(
-            f"The log's index has {count} labelled {row!r}. Pass row= a label that occurs once, "
-            "such as log.index[0]."
-        )
-    return int(found[0])
+def load_fit(path: str | Path) -> Any:
+    """Reopen what ``fit.save`` wrote.
+
+    It predicts new students' later rows as the original does. For any other rows, pass
+    ``predict`` the earlier ones as ``history=``: a saved fit holds no responses.
+    """
+    return saving.read(path, "fit", _rebuild_fit)
+
+
+def load_tracker(path: str | Path) -> Tracker:
+    """Reopen what ``tracker.save`` wrote."""
+
+    def rebuild(fit: Form, **fields: Any) -> Tracker:
+        return Tracker.from_saved(_rebuild_fit(**fit), **fields)
+
+    tracker: Tracker = saving.read(path, "tracker", rebuild)
+    return tracker
+
+
+def _rebuild_fit(
+    kind: str,
+    model: Form,
+    learned: Form,
+    record: Form,
+    n_params: int,
+    scores: Form,
+    population: Any,
+) -> Fit:
+    fit = FITS_BY_KIND[kind].from_learned(model, **learned)
+    fit.record, fit.n_params, fit.scores = TrainingRecord(**record), n_params, scores
+    fit.population = states_from_saved(population)
+    return fit

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.arrays import Floats, Mask
+from lkt_helpers.arrays import Floats, Ints, Mask, Value, compilable, compiled
 from lkt_helpers.errors import LKTError, warn
-from lkt_helpers.features.history import BatchHistory
+from lkt_helpers.features.batch import BatchHistory
+from lkt_helpers.features.live import UNSEEN, Row
+from lkt_helpers.features.states import Slot, States, saved_as
 from lkt_helpers.formulas.parser import check_component
-from lkt_helpers.models.base import Fit, History, Model
-from lkt_helpers.rows.timeline import States, Timeline
-from lkt_helpers.solvers.bkt_likelihood import PARAMETERS, chance, maximise, trace
+from lkt_helpers.formulas.vocabulary import TINY
+from lkt_helpers.models.base import EarlierRows, Fit, Model
+from lkt_helpers.models.engine import Engine
+from lkt_helpers.models.saving import Form, table_from_saved, table_to_saved
+from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.solvers.bkt_likelihood import FORGET, GUESS, LEARN, PRIOR, SLIP, maximise
 
+PARAMETERS = ["prior", "learn", "guess", "slip", "forget"]
 Range = float | tuple[float, float]
 EDGE = 1e-5  # how near 0 or 1 an estimate, a guess or a slip may come
 
@@ -65,75 +73,148 @@ class BKT(Model):
                 row[:] = row.clip(EDGE, 1 - EDGE)
         return limits[:, 0], limits[:, 1]
 
-    def _fit(self, timeline: Timeline) -> BKTFit:
-        history = BatchHistory(timeline, self.component, everyone=False)
-        levels, (low, high) = history.levels, self.bounds()
-        y, kcs = levels.spread(timeline.y), history.pairs % max(len(levels.names), 1)
-        theta, converged = maximise(history.keys, kcs, y, len(levels.names), low, high)
-        pooled, also = maximise(history.keys, np.zeros_like(kcs), y, 1, low, high)
+    def learn_from(self, timeline: Timeline) -> BKTFit:
+        history = BatchHistory(timeline, self.component)
+        kcs, kc_of_key, bounds = history.levels.names, history.level_of_key, self.bounds()
+        theta, converged = maximise(history.keys, kc_of_key, history.y, len(kcs), *bounds)
+        pooled, also = maximise(history.keys, np.zeros_like(kc_of_key), history.y, 1, *bounds)
         if not (converged and also):
             warn("BKT did not converge for every KC. Fix or bound some of its parameters.")
-        table = pd.DataFrame(theta, levels.names.rename(self.component), list(PARAMETERS))
-        return BKTFit(self, timeline, table, pooled[0])
+        return BKTFit(self, timeline, pd.DataFrame(theta, kcs, PARAMETERS), pooled[0])
 
 
-class BKTFit(Fit):
+@saved_as("unmastered", "probability")
+class Unmastered(NamedTuple):
+    """1 - mastery, which keeps its precision after a long run of successes."""
+
+    probability: float
+
+
+def chance(unmastered: Value, theta: Any) -> Value:
+    """The probability of a correct answer: a guess without mastery, or no slip with it."""
+    return unmastered * theta[GUESS] + (1 - unmastered) * (1 - theta[SLIP])
+
+
+@compilable
+def update(unmastered: float, y: float, theta: Any) -> Value:
+    """Bayes' rule on one outcome, then a chance to learn or forget."""
+    if_not = unmastered * (theta[GUESS] if y else 1 - theta[GUESS])
+    if_mastered = (1 - unmastered) * (1 - theta[SLIP] if y else theta[SLIP])
+    posterior = if_not / (if_not + if_mastered)
+    posterior = max(posterior, TINY) if posterior else 0.0  # arithmetic near underflow is slow
+    return posterior * (1 - theta[LEARN]) + (1 - posterior) * theta[FORGET]
+
+
+@compiled
+def _trace(keys: Ints, kcs: Ints, y: Floats, theta: Floats, states: Floats, before: Floats) -> None:
+    for i in range(len(keys)):
+        before[i] = states[keys[i]]
+        if not math.isnan(y[i]):
+            states[keys[i]] = update(before[i], y[i], theta[kcs[i]])
+
+
+class Trace(NamedTuple):
+    history: BatchHistory
+    theta: Floats  # the parameters of each of its KCs
+    before: Floats  # 1 - mastery before each entry
+    final: Floats  # and after each history's last
+
+
+class BKTFit(Fit, kind="bkt"):
     """``parameters`` has a row per KC, and ``pooled`` serves KCs unseen in training."""
 
     title = "Bayesian Knowledge Tracing"
-    saved = ("parameters", "pooled")
     model: BKT
 
     def __init__(
-        self, model: BKT, training: Timeline, parameters: pd.DataFrame, pooled: Floats
+        self, model: BKT, training: Timeline | None, parameters: pd.DataFrame, pooled: Floats
     ) -> None:
         super().__init__(model, training)
-        self.parameters, self.pooled = parameters, pd.Series(pooled, list(PARAMETERS))
-        low, high = model.bounds()
-        self.n_params = len(parameters) * int((low < high).sum())
+        self.parameters = parameters.rename_axis(model.component)
+        self.pooled = pd.Series(pooled, PARAMETERS)
+        self.low, self.high = model.bounds()
+        self.n_params = len(parameters) * int((self.low < self.high).sum())
 
     @property
     def at_bound(self) -> pd.DataFrame:
         """Which estimates ended at a bound: often a sign that BKT does not suit the KC."""
-        low, high = self.model.bounds()
-        touches = (self.parameters <= low + 1e-6) | (self.parameters >= high - 1e-6)
-        return touches & (low < high)
+        touches = (self.parameters <= self.low + 1e-6) | (self.parameters >= self.high - 1e-6)
+        return touches & (self.low < self.high)
 
-    def trace(self, timeline: Timeline) -> tuple[BatchHistory, Floats, Floats, Floats]:
-        """The histories; each entry's 1 - mastery and prediction; each history's last state."""
-        history = BatchHistory(timeline, self.model.component, everyone=False)
-        levels = history.levels
-        known = self.parameters.index.get_indexer(levels.names)
-        theta = np.vstack([self.parameters, self.pooled])[known]
-        states = 1 - theta[history.pairs % max(len(theta), 1), 0]
-        unknown = np.empty(len(levels.codes))
-        trace(history.keys, levels.codes, levels.spread(timeline.y), theta, states, unknown)
-        return history, unknown, chance(unknown, *theta[:, 2:4].T[:, levels.codes]), states
+    def follow(self, timeline: Timeline) -> Trace:
+        history = BatchHistory(timeline, self.model.component)
+        known = self.parameters.index.get_indexer(history.levels.names)
+        theta = np.vstack([self.parameters, self.pooled])[known]  # an unseen KC is -1: the last
+        states, before = 1 - theta[history.level_of_key, PRIOR], np.empty(len(history.keys))
+        _trace(history.keys, history.levels.codes, history.y, theta, states, before)
+        return Trace(history, theta, before, states)
 
     def probabilities(self, timeline: Timeline) -> Floats:
-        history, _, p, _ = self.trace(timeline)
-        prior, _, guess, slip, _ = self.pooled
-        without_kc = chance(1 - prior, guess, slip)
-        return np.where(history.levels.sizes, history.levels.collect(p, mean=True), without_kc)
+        history, theta, before, _ = self.follow(timeline)
+        levels, pooled = history.levels, self.pooled.to_numpy()
+        p = levels.collect(chance(before, theta.T.take(levels.codes, axis=1)), mean=True)
+        return np.where(levels.sizes, p, chance(1 - pooled[PRIOR], pooled))
 
-    def mastery(self, log: pd.DataFrame, history: History = "training") -> pd.Series:
+    def mastery(self, log: pd.DataFrame, history: EarlierRows = "training") -> pd.Series:
         """The probability that each row's KC is mastered, before its answer.
 
         `predict` gives the probability of a correct answer, which allows for guess and slip.
         """
         timeline, rows = self.locate(log, history)
-        traced, unknown, _, _ = self.trace(timeline)
-        mastery = traced.levels.collect(1 - unknown, mean=True)
-        mastery = np.where(traced.levels.sizes, mastery, self.pooled["prior"])
+        levels = timeline.levels(self.model.component)
+        mastery = levels.collect(1 - self.follow(timeline).before, mean=True)
+        mastery = np.where(levels.sizes, mastery, self.pooled["prior"])
         return pd.Series(mastery[rows], log.index, name="mastery")
-
-    def final_states(self, timeline: Timeline) -> States:
-        history, _, _, states = self.trace(timeline)
-        return {("unknown", *owner): [x] for owner, x in zip(history.owners(), states.tolist())}
 
     def new_levels(self, timeline: Timeline) -> Mask:
         return timeline.levels(self.model.component).outside(self.parameters.index)
 
-    def _table(self) -> pd.DataFrame:
+    def final_states(self, timeline: Timeline) -> States:
+        trace = self.follow(timeline)
+        states = dict(zip(trace.history.owners(), map(Unmastered, trace.final.tolist())))
+        return {Slot(Unmastered, self.model.component): states}
+
+    def engine(self, states: States, timed: bool) -> BKTEngine:
+        return BKTEngine(self, states)
+
+    def learned_form(self) -> Form:
+        return {"parameters": table_to_saved(self.parameters), "pooled": self.pooled.tolist()}
+
+    @classmethod
+    def from_learned(cls, model: Form, *, parameters: Form, pooled: Any) -> BKTFit:
+        table = table_from_saved(**parameters)[PARAMETERS]
+        return cls(BKT(**model), None, table, np.array(pooled))
+
+    def estimates(self) -> pd.Series:
+        free = self.parameters.loc[:, self.low < self.high]
+        values = {f"{name}[{kc}]": x for name in free for kc, x in free[name].items()}
+        return pd.Series(values, dtype=float)
+
+    def overview(self) -> pd.DataFrame:
         spread = self.parameters.quantile([0, 0.5, 1]).T.set_axis(["min", "median", "max"], axis=1)
         return spread.round(3).assign(**{"KCs at a bound": self.at_bound.sum()})
+
+
+class BKTEngine(Engine):
+    def __init__(self, fit: BKTFit, states: States) -> None:
+        self.components = [fit.model.component]
+        self.states = states.setdefault(Slot(Unmastered, fit.model.component), {})
+        self.theta = dict(zip(fit.parameters.index, fit.parameters.to_numpy().tolist()))
+        self.pooled = fit.pooled.tolist()
+
+    def predict(self, row: Row) -> float:
+        self.student, self.kcs = row["student"][0], []
+        for kc in row[self.components[0]] or [UNSEEN]:
+            theta = self.theta.get(kc, self.pooled)
+            state = self.states.get((self.student, kc)) or Unmastered(1 - theta[PRIOR])
+            self.kcs.append((kc, state.probability, theta))
+        return float(sum(chance(before, theta) for _, before, theta in self.kcs) / len(self.kcs))
+
+    def take_in(self, y: float) -> None:
+        for kc, before, theta in self.kcs:
+            if kc != UNSEEN:
+                self.states[self.student, kc] = Unmastered(update(before, y, theta))
+
+    def mastery(self, row: Row) -> float:
+        self.predict(row)
+        return float(1 - sum(before for _, before, _ in self.kcs) / len(self.kcs))

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.arrays import Floats, Ints, Mask, compiled, step
+from lkt_helpers.arrays import Floats, Ints, Mask, compilable, compiled, sigmoid
 from lkt_helpers.errors import LKTError
+from lkt_helpers.features.live import UNSEEN, Row
+from lkt_helpers.features.states import Slot, States, copy_states, saved_as
 from lkt_helpers.formulas.parser import check_component
 from lkt_helpers.models.base import Fit, Model
+from lkt_helpers.models.engine import Engine
 from lkt_helpers.models.metrics import log_loss
-from lkt_helpers.rows.timeline import States, Timeline
+from lkt_helpers.models.saving import Form
+from lkt_helpers.rows.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -43,88 +47,34 @@ class Elo(Model):
         if self.k is not None and not (isinstance(self.k, int | float) and 0 <= self.k <= 100):
             raise LKTError(f"k must be a number from 0 to 100, not {self.k!r}.")
 
-    def _fit(self, timeline: Timeline) -> EloFit:
+    def learn_from(self, timeline: Timeline) -> EloFit:
         if self.k is not None:
             return EloFit(self, timeline, self.k)
         from scipy.optimize import minimize_scalar
 
         def loss(root: float) -> float:
-            return log_loss(timeline.y, replay(timeline, self.component, root**2)[0])
+            return log_loss(timeline.y, EloFit(self, timeline, root**2).fitted)
 
         best = minimize_scalar(loss, bounds=(0.01, 2), method="bounded", options={"xatol": 1e-4})
         return EloFit(self, timeline, float(best.x**2))
 
 
-class EloFit(Fit):
-    """Has ``k``, and the final ``abilities`` and ``difficulties`` of the training rows."""
-
-    title = "Elo"
-    learns_as_it_goes = True
-    saved = ("k",)
-    model: Elo
-
-    def __init__(self, model: Elo, training: Timeline, k: float) -> None:
-        super().__init__(model, training)
-        self.k, self.n_params = k, int(model.k is None)
-
-    def probabilities(self, timeline: Timeline) -> Floats:
-        return replay(timeline, self.model.component, self.k)[0]
-
-    def new_levels(self, timeline: Timeline) -> Mask:
-        return self.outside_training(timeline, ("student", self.model.component))
-
-    def final_states(self, timeline: Timeline) -> States:
-        _, ability, difficulty = replay(timeline, self.model.component, self.k)
-        students, levels = (timeline.levels(c).names for c in ("student", self.model.component))
-        return {
-            **timeline.inherited,
-            **{("ability", name, ""): [x] for name, x in zip(students, ability.tolist())},
-            **{("difficulty", None, name): [x] for name, x in zip(levels, difficulty.tolist())},
-        }
-
-    @property
-    def abilities(self) -> pd.Series:
-        ability = replay(self.training, self.model.component, self.k)[1]
-        return pd.Series(ability, self.training.levels("student").names, name="ability")
-
-    @property
-    def difficulties(self) -> pd.Series:
-        ratings = {level: rating for (_, _, level), (rating,) in self.population.items()}
-        return pd.Series(ratings, dtype=float, name="difficulty")
-
-    def _footer(self) -> str:
-        return f"K = {self.k:.3f}. Ratings go on moving in test rows. {super()._footer()}"
-
-
-def replay(timeline: Timeline, component: str, k: float) -> tuple[Floats, Floats, Floats]:
-    """Each row's prediction, and the final abilities and difficulties."""
-    students, levels = timeline.levels("student"), timeline.levels(component)
-    ability, difficulty = np.zeros(len(students.names)), np.zeros(len(levels.names))
-    if inherited := timeline.inherited:
-        difficulty[:] = [inherited.get(("difficulty", None, x), [0.0])[0] for x in levels.names]
-    p = np.empty(len(timeline))
-    _replay(
-        students.codes, levels.sizes, levels.codes, timeline.y, float(k), ability, difficulty, p
-    )
-    return p, ability, difficulty
-
-
-@step
-def respond(ability: Any, student: Any, difficulty: Any, levels: Any, y: float, k: float) -> float:
+@compilable
+def respond(ability: Any, student: Any, difficulty: Any, levels: Any, y: float, k: float) -> Any:
     """Predict one response, and then move the ratings unless ``y`` is NaN."""
     logit = ability[student]
-    for j in range(len(levels)):
-        logit -= difficulty[levels[j]] / len(levels)
-    p = 1 / (1 + math.exp(min(-logit, 700.0)))
+    for level in levels:
+        logit -= difficulty[level] / len(levels)
+    p = sigmoid(logit)
     if not math.isnan(y):
         ability[student] += k * (y - p)
-        for j in range(len(levels)):
-            difficulty[levels[j]] -= k * (y - p)
+        for level in levels:
+            difficulty[level] -= k * (y - p)
     return p
 
 
 @compiled
-def _replay(
+def _respond_to_all(
     students: Ints, sizes: Ints, levels: Ints, y: Floats, k: float,
     ability: Floats, difficulty: Floats, p: Floats,
 ) -> None:  # fmt: skip
@@ -132,3 +82,93 @@ def _replay(
     for i in range(len(y)):
         p[i] = respond(ability, students[i], difficulty, levels[start : start + sizes[i]], y[i], k)
         start += sizes[i]
+
+
+@saved_as("ability", "rating")
+class Ability(NamedTuple):
+    rating: float = 0.0
+
+
+@saved_as("difficulty", "rating")
+class Difficulty(NamedTuple):
+    rating: float = 0.0
+
+
+class EloFit(Fit, kind="elo"):
+    """Has ``k``, and the final ``abilities`` and ``difficulties`` of the training rows."""
+
+    title = "Elo"
+    learns_as_it_goes = True
+
+    def __init__(self, model: Elo, training: Timeline | None, k: float) -> None:
+        super().__init__(model, training)
+        self.k, self.component, self.n_params = k, model.component, int(model.k is None)
+
+    def replay(self, timeline: Timeline) -> tuple[Floats, pd.Series, pd.Series]:
+        """Each row's prediction, and the final abilities and difficulties."""
+        students, levels = timeline.levels("student"), timeline.levels(self.component)
+        ability, difficulty = np.zeros(len(students.names)), np.zeros(len(levels.names))
+        if known := timeline.inherited.get(Slot(Difficulty, self.component)):
+            difficulty[:] = [known.get((None, name), Difficulty()).rating for name in levels.names]
+        p, k = np.empty(len(timeline)), float(self.k)
+        rows = students.codes, levels.sizes, levels.codes, timeline.y
+        _respond_to_all(*rows, k, ability, difficulty, p)
+        return p, pd.Series(ability, students.names), pd.Series(difficulty, levels.names)
+
+    def probabilities(self, timeline: Timeline) -> Floats:
+        return self.replay(timeline)[0]
+
+    def new_levels(self, timeline: Timeline) -> Mask:
+        return self.outside_training(timeline, ("student", self.component))
+
+    def final_states(self, timeline: Timeline) -> States:
+        _, ability, difficulty = self.replay(timeline)
+        engine = self.engine(copy_states(timeline.inherited), timed=False)
+        engine.store(ability.to_dict(), difficulty.to_dict())
+        return engine.states
+
+    def engine(self, states: States, timed: bool) -> EloEngine:
+        return EloEngine(self.k, self.component, states)
+
+    def learned_form(self) -> Form:
+        return {"k": self.k}
+
+    @classmethod
+    def from_learned(cls, model: Form, *, k: float) -> EloFit:
+        return cls(Elo(**model), None, k)
+
+    @property
+    def abilities(self) -> pd.Series:
+        return self.replay(self.training)[1].rename("ability")
+
+    @property
+    def difficulties(self) -> pd.Series:
+        known = self.population.get(Slot(Difficulty, self.component), {})
+        ratings = {level: state.rating for (_, level), state in known.items()}
+        return pd.Series(ratings, dtype=float, name="difficulty")
+
+    def footer(self) -> str:
+        return f"K = {self.k:.3f}. Ratings go on moving in test rows. {super().footer()}"
+
+
+class EloEngine(Engine):
+    def __init__(self, k: float, component: str, states: States) -> None:
+        self.k, self.components, self.states = k, [component], states
+        self.abilities = states.setdefault(Slot(Ability, "student"), {})
+        self.difficulties = states.setdefault(Slot(Difficulty, component), {})
+
+    def predict(self, row: Row) -> float:
+        student, levels = row["student"][0], row[self.components[0]]
+        self.student = student
+        self.ability = {student: self.abilities.get((student, student), Ability()).rating}
+        self.difficulty = {x: self.difficulties.get((None, x), Difficulty()).rating for x in levels}
+        return float(respond(self.ability, student, self.difficulty, levels, math.nan, self.k))
+
+    def take_in(self, y: float) -> None:
+        respond(self.ability, self.student, self.difficulty, list(self.difficulty), y, self.k)
+        self.difficulty.pop(UNSEEN, None)
+        self.store(self.ability, self.difficulty)
+
+    def store(self, ability: dict[Any, float], difficulty: dict[Any, float]) -> None:
+        self.abilities.update({(name, name): Ability(x) for name, x in ability.items()})
+        self.difficulties.update({(None, name): Difficulty(x) for name, x in difficulty.items()})

@@ -1,15 +1,61 @@
-"""Why one prediction is what it is."""
+"""Fits whose logit is a sum of terms, and why one of their predictions is what it is."""
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, sigmoid
-from lkt_helpers.features.columns import Columns
-from lkt_helpers.formulas.terms import GLOBAL, Term
+from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.features.columns import term_columns
+from lkt_helpers.formulas.parser import parse_term
+from lkt_helpers.formulas.terms import GLOBAL, Term, formula_text
+from lkt_helpers.formulas.vocabulary import Family
+from lkt_helpers.models.base import EarlierRows, Fit
+from lkt_helpers.models.saving import Form
+from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import Table
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTerm:
+    """A term, with one coefficient or with one for each of its ``levels``."""
+
+    written: Term
+    term: Term  # with values for its parameters
+    levels: pd.Index | None
+    coef: Floats
+
+    @property
+    def labels(self) -> list[str]:
+        name = str(self.written)
+        return [name] if self.levels is None else [f"{name}[{level_text(x)}]" for x in self.levels]
+
+    def coef_for(self, levels: pd.Index | None) -> Floats:
+        """The coefficients for the levels of other rows. A new level gets 0."""
+        if self.levels is None or levels is None:
+            return self.coef
+        return np.append(self.coef, 0.0)[self.levels.get_indexer(levels)]
+
+    def saved_form(self) -> Form:
+        written, term = formula_text((self.written,)), formula_text((self.term,))
+        levels = None if self.levels is None else self.levels.tolist()
+        return {"written": written, "term": term, "levels": levels, "coef": self.coef}
+
+    @classmethod
+    def from_saved(cls, written: str, term: str, levels: Any, coef: Any) -> FittedTerm:
+        index = None if levels is None else pd.Index(list(levels))
+        return cls(parse_term(written), parse_term(term), index, np.array(coef, dtype=float))
+
+
+def coefficients(parts: Sequence[FittedTerm]) -> pd.Series:
+    labels = [label for part in parts for label in part.labels]
+    values = np.concatenate([np.empty(0), *(part.coef for part in parts)])
+    return pd.Series(values, labels, name="coefficient")
 
 
 class Explanation(Table):
@@ -32,36 +78,89 @@ class Explanation(Table):
         return self.notes
 
 
+class AdditiveFit(Fit):
+    """A fit whose logit is a sum of ``parts``: the logistic, LASSO and online fits."""
+
+    parts: Sequence[FittedTerm]
+
+    @property
+    def coef(self) -> pd.Series:
+        """The coefficients, labelled like ``logsuc(kc)`` and ``intercept(kc)[fractions]``."""
+        return coefficients(self.parts)
+
+    def coef_by_level(self, term: str) -> pd.Series:
+        """One term's coefficients, on its levels: ``fit.coef_by_level("lineafm$(kc)")``."""
+        parts = {str(part.written): part for part in self.parts if part.levels is not None}
+        require_choice("term", term, parts)
+        return pd.Series(parts[term].coef.copy(), parts[term].levels, name=term)
+
+    def parts_at(self, timeline: Timeline, row: int) -> tuple[Sequence[FittedTerm], Form]:
+        """The coefficients that hold at a row, and anything else that adds to its logit."""
+        return self.parts, {}
+
+    def explain(
+        self, log: pd.DataFrame, row: Any = None, history: EarlierRows = "training"
+    ) -> Explanation:
+        """Each term's value and share of the logit, for the row with index label ``row``."""
+        timeline, rows = self.locate(log, history)
+        at = int(rows[row_position(log, row)])
+        parts, extra = self.parts_at(timeline, at)
+        lines, effects = [], {}
+        for part in parts:
+            own = _lines(part, timeline, at)
+            lines += [(str(part.written), *line) for line in own]
+            if part.term != GLOBAL:
+                effects[_in_words(part.written)] = sum(value * coef for _, value, coef in own)
+        lines += [(name, "", 1.0, value) for name, value in extra.items()]
+        table = pd.DataFrame(lines, columns=["term", "level", "value", "coefficient"])
+        table["contribution"] = table["value"] * table["coefficient"] + 0  # + 0 turns -0 into 0
+        explanation = timeline.labelled(Explanation(table.set_index("term")))
+        explanation.notes = _sentence(explanation.probability, effects)
+        return explanation
+
+
+def row_position(log: pd.DataFrame, row: Any) -> int:
+    """Where the row with an index label is. A log of one row needs no label."""
+    if row is None and len(log) == 1:
+        return 0
+    found = log.index.get_indexer_for(pd.Index([row]))
+    if len(found) != 1 or found[0] < 0:
+        count = "several rows" if len(found) > 1 else "no row"
+        raise LKTError(
+            f"The log's index has {count} labelled {row!r}. Pass row= a label that occurs once, "
+            "such as log.index[0]."
+        )
+    return int(found[0])
+
+
 def level_text(name: Any) -> str:
     return ":".join(name) if isinstance(name, tuple) else str(name)
 
 
-def explain_row(
-    parts: Sequence[tuple[Term, Columns, Floats]],
-    row: int,
-    attrs: Mapping[Any, Any],
-    extra: dict[str, float] | None = None,
-) -> Explanation:
-    """Explain a row, given each term's columns and its coefficient for each of them."""
-    lines: list[tuple[str, str, float, float]] = []
-    effects: dict[str, float] = {}
-    for term, columns, coef in parts:
-        if columns.levels is None:
-            own = [("", columns.values[row], coef[0])]
-        else:
-            entries = np.asarray(columns.levels.entries(np.array([row])))
-            codes = columns.levels.codes[entries]
-            values = columns.values[entries] if columns.values.size else np.ones(len(codes))
-            own = list(zip(map(level_text, columns.levels.names[codes]), values, coef[codes]))
-        lines += [(str(term), *line) for line in own]
-        if term != GLOBAL:
-            effects[_in_words(term)] = sum(value * weight for _, value, weight in own)
-    lines += [(name, "", 1.0, value) for name, value in (extra or {}).items()]
-    table = pd.DataFrame(lines, columns=["term", "level", "value", "coefficient"]).set_index("term")
-    explanation = Explanation(table.assign(contribution=table["value"] * table["coefficient"] + 0))
-    explanation.notes = _sentence(explanation.probability, effects)
-    explanation.attrs = dict(attrs)
-    return explanation
+def family_of(line: str) -> str:
+    """What a line of an explanation is about, in everyday words."""
+    if line in ("intercept", "uncertainty"):
+        return "starting point" if line == "intercept" else "the model's own doubt"
+    term = parse_term(line)
+    families = {factor.feature.family for factor in term.factors}
+    if Family.TIMING in families:
+        return Family.TIMING.value
+    if term.components == {"student"}:
+        return "the student's overall record"
+    if families == {Family.DIFFICULTY} and "student" not in term.components:
+        return Family.DIFFICULTY.value
+    return Family.RECORD.value
+
+
+def _lines(part: FittedTerm, timeline: Timeline, row: int) -> list[tuple[str, float, float]]:
+    """A term's level, value and coefficient in a row: once for each level that it has there."""
+    columns = term_columns(timeline, part.term)
+    if columns.levels is None:
+        return [("", columns.values[row], part.coef[0])]
+    entries = columns.levels.entries(np.array([row]))
+    levels = columns.levels.names[columns.levels.codes[entries]]
+    values = columns.values[entries] if columns.values.size else np.ones(len(levels))
+    return list(zip(map(level_text, levels), values, part.coef_for(levels)))
 
 
 def _in_words(term: Term) -> str:

@@ -63,7 +63,7 @@ class OwnModel(Model):
 
     own: Any
 
-    def _fit(self, timeline: Timeline) -> Fit:
+    def learn_from(self, timeline: Timeline) -> Fit:
         own = copy.deepcopy(self.own)
         fitted = own.fit(timeline.frame.copy())
         return OwnFit(self, timeline, own if fitted is None else fitted)

@@ -1,9 +1,7 @@
 """Standard errors for a logistic fit, and the way over to statsmodels."""
 
-from __future__ import annotations
-
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +11,6 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.solvers.hessian import DirectHessian
 from lkt_helpers.solvers.newton import Point
 from lkt_helpers.tables import Table, noted
-
-if TYPE_CHECKING:
-    from lkt_helpers.models.logistic import LogisticFit
 
 MOST_CELLS = 100_000_000  # in any dense matrix made here: 800 MB
 
@@ -31,7 +26,7 @@ def z_score(level: float) -> float:
     return -NormalDist().inv_cdf(tail(level))
 
 
-def summary(fit: LogisticFit, point: Point, level: float) -> Table:
+def summary(fit: Any, point: Point, level: float) -> Table:
     from scipy.special import ndtr
 
     coef, se = fit.coef, standard_errors(fit, point)[_in_term_order(point)]
@@ -46,11 +41,10 @@ def summary(fit: LogisticFit, point: Point, level: float) -> Table:
         "odds_high": "high",
     }.items():
         table[odds] = np.exp(table[column].clip(upper=700))
-    table.attrs = dict(fit.training.whole.attrs)
     students = len(fit.training.levels("student").names)
     per_student = any("student" in part.term.grouped_by for part in fit.parts)
     return noted(
-        table,
+        fit.training.labelled(table),
         f"{level:.0%} intervals; standard errors clustered by student ({students:,} students).",
         "With so few students they tend to be too narrow." * (students < 30),
         "A student's own coefficient has no other students to vary over: its error holds the "
@@ -62,7 +56,7 @@ def summary(fit: LogisticFit, point: Point, level: float) -> Table:
     )
 
 
-def standard_errors(fit: LogisticFit, point: Point) -> Floats:
+def standard_errors(fit: Any, point: Point) -> Floats:
     """The sandwich H^-1 (G'G + R) H^-1.
 
     A row of G is one student's total score. R is the prior precision of the random effects.
@@ -88,7 +82,7 @@ def standard_errors(fit: LogisticFit, point: Point) -> Floats:
     return np.sqrt(np.where(own, 1 / hessian.diagonal, variance))
 
 
-def to_statsmodels(fit: LogisticFit, point: Point) -> Any:
+def to_statsmodels(fit: Any, point: Point) -> Any:
     import statsmodels.api as sm
 
     if not fit.random_sd.empty:

@@ -1,23 +1,31 @@
-"""Logistic knowledge tracing: a formula, fitted."""
+"""Logistic knowledge tracing: the log-odds of a correct answer are a weighted sum of features."""
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
+from lkt_helpers.arrays import Floats, Mask, sigmoid
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.columns import term_columns, terms_on
-from lkt_helpers.formulas.terms import formula_text, starting_settings
+from lkt_helpers.features.live import LiveFeatures, Row
+from lkt_helpers.features.states import States, copy_states
+from lkt_helpers.formulas.terms import formula_text
 from lkt_helpers.models import inference
 from lkt_helpers.models.base import Model
-from lkt_helpers.models.linear import FittedTerm, LinearFit
+from lkt_helpers.models.engine import Engine
+from lkt_helpers.models.explanation import AdditiveFit, FittedTerm, coefficients
+from lkt_helpers.models.saving import Form
+from lkt_helpers.rows.levels import as_tuples
 from lkt_helpers.rows.timeline import Timeline
-from lkt_helpers.solvers.design import Design
-from lkt_helpers.solvers.estimate import RIDGE, Estimate, check_size, complete, starting_ridges
-from lkt_helpers.solvers.newton import Point
+from lkt_helpers.solvers.estimate import RIDGE, Estimate, Guess
+from lkt_helpers.solvers.nonlinear import complete
 from lkt_helpers.tables import Table
 
 
@@ -31,13 +39,9 @@ class Logistic(Model):
     def __post_init__(self) -> None:
         check_ridge(self.ridge)
 
-    def _fit(self, timeline: Timeline) -> LogisticFit:
+    def learn_from(self, timeline: Timeline) -> LogisticFit:
         terms = terms_on(timeline, self.formula)
-        check_size(timeline, terms)
-        settings, ridges = starting_settings(terms), starting_ridges(terms, self.ridge)
-        return LogisticFit(
-            self, complete(Estimate.begin(timeline, terms, settings, ridges, {}, {}))
-        )
+        return LogisticFit.of(self, complete(Estimate.start(timeline, terms, self.ridge)))
 
 
 def check_ridge(ridge: float) -> None:
@@ -45,42 +49,107 @@ def check_ridge(ridge: float) -> None:
         raise LKTError(f"ridge must be a number of at least 0, not {ridge!r}.")
 
 
-class LogisticFit(LinearFit):
-    """A fitted formula.
+class LinearFit(AdditiveFit):
+    """Terms whose coefficients no longer change, as a formula's fit and a LASSO's have."""
 
-    Attributes
-    ----------
-    formula
-        The terms with their estimated parameters written in. It refits to the same predictions.
-    ridges
-        Each term's penalty. For a random effect that is 1 / variance.
-    """
+    def __init__(self, model: Model, training: Timeline | None, parts: Sequence[FittedTerm]):
+        super().__init__(model, training)
+        self.parts = parts
 
-    chosen_by_search = False
-    saved: tuple[str, ...] = ("ridges", "converged")
+    def probabilities(self, timeline: Timeline) -> Floats:
+        logit = np.zeros(len(timeline))
+        for part in self.parts:
+            # A term with no estimated parameter is the same for every fold's fit.
+            compute = functools.partial(term_columns, timeline, part.term)
+            columns = (
+                timeline.cached(part.term, compute) if part.term == part.written else compute()
+            )
+            logit += columns.times(part.coef_for(columns.names))
+        return np.asarray(sigmoid(logit))
 
-    def __init__(self, model: Model, estimate: Estimate) -> None:
-        parts = [
-            FittedTerm(written, written.using(estimate.settings), c.names, coef)
-            for (written, coef), c in zip(estimate.coef.items(), estimate.point.design.terms)
+    def new_levels(self, timeline: Timeline) -> Mask:
+        new = np.zeros(len(timeline), bool)
+        for components, known in {p.term.grouped_by: p.levels for p in self.parts}.items():
+            if known is not None:
+                new |= timeline.crossed(components).outside(known)
+        return new
+
+    def final_states(self, timeline: Timeline) -> States:
+        states = copy_states(timeline.inherited)
+        for part in self.parts:
+            term_columns(timeline, part.term, states)
+        return states
+
+    def engine(self, states: States, timed: bool) -> LinearEngine:
+        return LinearEngine(self.parts, states, timed)
+
+    def learned_form(self) -> Form:
+        return {"parts": [part.saved_form() for part in self.parts]}
+
+
+class LinearEngine(Engine):
+    def __init__(self, parts: Sequence[FittedTerm], states: States, timed: bool) -> None:
+        self.features = LiveFeatures([part.term for part in parts], states, timed)
+        self.components = self.features.components
+        self.coef: list[Any] = [
+            part.coef[0] if part.levels is None else dict(zip(as_tuples(part.levels), part.coef))
+            for part in parts
         ]
-        super().__init__(model, estimate.timeline, parts)
-        self.n_params, self._fitted = estimate.n_params, estimate.point.p
-        self.ridges = [estimate.ridges[term] for term in estimate.terms]
-        self.converged = estimate.point.converged
-        if not self.converged:
+
+    def predict(self, row: Row) -> float:
+        logit = 0.0
+        for coef, value in zip(self.coef, self.features.read(row)):
+            if isinstance(coef, dict):
+                logit += sum(coef.get(names, 0.0) * one for names, one in value)
+            else:
+                logit += coef * value
+        return float(sigmoid(logit))
+
+    def take_in(self, y: float) -> None:
+        self.features.take_in(y)
+
+
+class LogisticFit(LinearFit, kind="logistic"):
+    """A fitted formula."""
+
+    model_type: Any = Logistic
+    chosen_by_search = False
+    ridges: Sequence[float]  # each term's penalty; for a random effect, 1 / variance
+    converged: bool
+
+    @classmethod
+    def of(cls, model: Model, estimate: Estimate) -> Self:
+        parts = [
+            FittedTerm(term, term.using(estimate.settings), columns.names, coef)
+            for (term, columns), coef in zip(estimate.columns.items(), estimate.coef.values())
+        ]
+        fit = cls(model, estimate.timeline, parts)
+        fit.ridges, fit.converged = list(estimate.ridges.values()), estimate.point.converged
+        fit.n_params, fit.fitted = estimate.n_params, estimate.point.p
+        if not fit.converged:
             warn(
-                f"The fit of {self.formula} did not converge. Fix some of its parameters, "
+                f"The fit of {fit.formula} did not converge. Fix some of its parameters, "
                 "leave out terms that repeat each other, or raise ridge=."
             )
-        elif not min(self.ridges) and estimate.point.weight.min() < 1e-9:
+        elif not min(fit.ridges) and estimate.point.weight.min() < 1e-9:
             warn(
-                f"With ridge=0, {self.formula} predicts some rows perfectly, so some coefficients "
+                f"With ridge=0, {fit.formula} predicts some rows perfectly, so some coefficients "
                 "have no finite value. Use the default ridge."
             )
+        return fit
+
+    def learned_form(self) -> Form:
+        return super().learned_form() | {"ridges": self.ridges, "converged": self.converged}
+
+    @classmethod
+    def from_learned(cls, model: Form, *, parts: Any, ridges: Any, converged: bool) -> Self:
+        fit = cls(cls.model_type(**model), None, [FittedTerm.from_saved(**part) for part in parts])
+        fit.ridges, fit.converged = ridges, converged
+        return fit
 
     @property
     def formula(self) -> str:
+        """The terms with their estimated parameters written in. It refits to the same result."""
         return formula_text(tuple(part.term for part in self.parts))
 
     @property
@@ -88,10 +157,6 @@ class LogisticFit(LinearFit):
         """The model with these terms, its nonlinear parameters still to be estimated."""
         terms = tuple(part.written for part in self.parts)
         return Logistic(formula_text(terms), getattr(self.model, "ridge", RIDGE))
-
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        return "Logistic model" + " (not converged)" * (not self.converged)
 
     @property
     def parameters(self) -> pd.Series:
@@ -113,21 +178,46 @@ class LogisticFit(LinearFit):
 
     def summary(self, level: float = 0.95) -> Table:
         """Coefficients and odds ratios, with standard errors clustered by student."""
-        return inference.summary(self, self._point(), level)
+        return inference.summary(self, self.estimate_on(self.training).point, level)
 
     def to_statsmodels(self) -> Any:
         """The same design, fitted by statsmodels without a penalty and clustered by student.
 
         Columns that repeat others, such as one level of each ``intercept`` term, are left out.
         """
-        return inference.to_statsmodels(self, self._point())
+        return inference.to_statsmodels(self, self.estimate_on(self.training).point)
 
-    def _point(self) -> Point:
-        terms = tuple(part.term for part in self.parts)
-        design = Design([term_columns(self.training, term) for term in terms], self.n)
-        coef = design.join([part.coef for part in self.parts])
-        return Point(design, self.training.y, design.join(self.ridges), coef)
+    def estimate_on(self, timeline: Timeline) -> Estimate:
+        """An estimate for some rows that starts from this fit's values."""
+        settings: Any = {}
+        ridges, coef = {}, {}
+        for part, ridge in zip(self.parts, self.ridges):
+            settings.update(zip(part.written.factors, part.term.factors))
+            levels = None if part.levels is None else timeline.crossed(part.term.grouped_by).names
+            ridges[part.written], coef[part.written] = ridge, part.coef_for(levels)
+        return Estimate.start(timeline, tuple(ridges), guess=Guess(settings, ridges, coef))
 
-    def _footer(self) -> str:
+    def refit(self, sample: Timeline) -> LogisticFit:
+        return LogisticFit.of(self.model, complete(self.estimate_on(sample)))
+
+    def estimates(self) -> pd.Series:
+        shared = coefficients([p for p in self.parts if "student" not in p.term.grouped_by])
+        values = {**shared, **self.parameters, **self.random_sd.add_suffix(".sd")}
+        return pd.Series(values, dtype=float)
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return "Logistic model" if self.converged else "Logistic model (not converged)"
+
+    def overview(self) -> pd.DataFrame:
+        rows = {}
+        for part in self.parts:
+            factors, coef = part.term.factors, pd.Series(part.coef)
+            spread = f"{len(coef):,} levels, {coef.min():.2f} to {coef.max():.2f}"
+            meaning = factors[0].feature.meaning if len(factors) == 1 else ""
+            rows[str(part.term)] = (f"{coef[0]:.3f}" if part.levels is None else spread, meaning)
+        return pd.DataFrame(list(rows.values()), list(rows), ["coefficient", "meaning"])
+
+    def footer(self) -> str:
         spreads = [f" {term} has SD {sd:.3f}." for term, sd in self.random_sd.items()]
-        return super()._footer() + "".join(spreads)
+        return super().footer() + "".join(spreads)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lkt_helpers.arrays import Floats
+from lkt_helpers.arrays import Floats, Ints
 
 CLIP = 1e-5  # probabilities are scored as if they were at least this far from 0 and 1
 
@@ -28,16 +28,27 @@ def rmse(y: Floats, p: Floats) -> float:
 
 def auc(y: Floats, p: Floats) -> float:
     """The chance that a right answer had a higher probability than a wrong one; ties count half."""
-    right = int(y.sum())
-    wrong = len(y) - right
-    if not right or not wrong:
-        return math.nan
-    # Positive floats sort like their bits, so the outcome can ride along in one more bit.
-    # Sorting twice puts the right answers last among ties, and then first.
-    marked = clipped(p).view(np.int64) << 1 | y.astype(np.int64)
-    last = np.flatnonzero(np.sort(marked) & 1 == 1).sum()
-    first = np.flatnonzero(np.sort(marked ^ 1) & 1 == 0).sum()
-    return float((first + last - right * (right - 1)) / (2 * right * wrong))
+    p = clipped(p)
+    return Ranking(np.sort(p.compress(y == 1)), np.sort(p.compress(y == 0))).auc()
+
+
+class Ranking:
+    """Where each right answer stands among the wrong ones, given both sets of p in rising order."""
+
+    def __init__(self, right: Floats, wrong: Floats) -> None:
+        self.below = wrong.searchsorted(right)
+        self.not_above = self.below.copy()
+        tied = np.append(wrong, np.inf)[self.below] == right
+        self.not_above[tied] = wrong.searchsorted(right[tied], side="right")
+        self.sizes = len(right), len(wrong)
+
+    def auc(self, weights: tuple[Ints, Ints] | None = None) -> float:
+        """``weights`` say how many times each right answer counts, and each wrong one."""
+        right, wrong = weights or [np.ones(size, int) for size in self.sizes]
+        beaten = np.append(0, wrong.cumsum())
+        pairs = right.sum() * beaten[-1]
+        wins = right @ (beaten[self.below] + beaten[self.not_above]) / 2
+        return float(wins / pairs) if pairs else math.nan
 
 
 def null_loglik(y: Floats) -> float:

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.arrays import Floats, Mask, sigmoid
+from lkt_helpers.arrays import Floats, Ints, Mask, Value, compilable, compiled, sigmoid
 from lkt_helpers.errors import LKTError
-from lkt_helpers.features.columns import Columns, term_columns, terms_on
-from lkt_helpers.formulas.parser import parse
-from lkt_helpers.formulas.terms import GLOBAL, Term, formula_text, starting_settings
-from lkt_helpers.models import beliefs
-from lkt_helpers.models.base import Fit, History, Model, row_position
-from lkt_helpers.models.explanation import Explanation, explain_row
+from lkt_helpers.features.columns import term_columns, terms_on
+from lkt_helpers.features.live import UNSEEN, LiveFeatures, Row
+from lkt_helpers.features.states import Owner, Slot, States, copy_states, saved_as
+from lkt_helpers.formulas.parser import parse_term
+from lkt_helpers.formulas.terms import Term, formula_text, starting_settings
+from lkt_helpers.models.base import EarlierRows, Model
+from lkt_helpers.models.engine import Engine
+from lkt_helpers.models.explanation import AdditiveFit, FittedTerm, coefficients
 from lkt_helpers.models.inference import z_score
-from lkt_helpers.models.linear import FittedTerm, coefficients
 from lkt_helpers.models.priors import DEFAULT, PER_KC_MODEL, RICHER, Prior, usable, vague_prior
-from lkt_helpers.rows.timeline import States, Timeline, check_columns
+from lkt_helpers.models.saving import Form
+from lkt_helpers.rows.cells import check_columns
+from lkt_helpers.rows.levels import as_tuples
+from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.design import Design, as_sparse
 
-SHARED = ("belief", None, "")
+MEAN, VARIANCE, DRIFT = range(3)  # the columns of an array of `Belief`s
+EVERYONE = (None, "")
 
 
 @dataclass(frozen=True)
@@ -51,24 +57,25 @@ class Online(Model):
     def __post_init__(self) -> None:
         try:
             given = {text: Prior(*map(float, values)) for text, values in dict(self.prior).items()}
+            valid = all(np.isfinite(p).all() and min(p.sd, p.drift) >= 0 for p in given.values())
         except (TypeError, ValueError):
-            given = {"": Prior(0, np.nan)}
-        if not all(np.isfinite(p).all() and min(p.sd, p.drift) >= 0 for p in given.values()):
+            valid = False
+        if not valid:
             raise LKTError(f"prior must give (mean, sd) for each term, not {self.prior!r}.")
         object.__setattr__(self, "prior", tuple(given.items()))
 
-    def _fit(self, timeline: Timeline) -> OnlineFit:
-        default = usable(DEFAULT, timeline.whole.columns) if self.formula is None else {}
+    def learn_from(self, timeline: Timeline) -> OnlineFit:
+        default = usable(DEFAULT, timeline.columns) if self.formula is None else {}
         written = terms_on(timeline, " + ".join(default) if self.formula is None else self.formula)
         priors = {term: vague_prior(term) for term in written}
         for text, prior in [*default.items(), *self.prior]:
-            term = GLOBAL if text == "intercept" else parse(text)[-1]
+            term = parse_term(text)
             if term not in priors:
                 raise LKTError(f"prior names {text}, which is not in {formula_text(written)}.")
             priors[term] = prior
         settings = starting_settings(written)
         fit = OnlineFit(self, timeline, {t.using(settings): p for t, p in priors.items()})
-        for term in fit.terms:  # a missing column is an error now, not at the first prediction
+        for term in fit.priors:  # a missing column is an error now, not at the first prediction
             term_columns(timeline.take(np.arange(min(len(timeline), 1))), term)
         return fit
 
@@ -86,152 +93,273 @@ def recommended(log: pd.DataFrame) -> Online:
     return Online(" + ".join(priors), priors)
 
 
+@saved_as("belief", "mean variance drift_variance")
+class Belief(NamedTuple):
+    """About one level's coefficient. The variance that each response adds lets it drift."""
+
+    mean: float
+    variance: float
+    drift_variance: float
+
+
+@saved_as("shared belief", "mean covariance")
+class SharedBelief(NamedTuple):
+    """About all the shared coefficients together."""
+
+    mean: Floats
+    covariance: Floats
+
+
+SHARED = Slot(SharedBelief, "")
+
+
+@compilable
+def caution(variance: Value) -> Value:
+    """Doubt about a logit pulls its probability toward one half, by this factor on the logit."""
+    return 1 / np.sqrt(1 + math.pi * variance / 8)
+
+
+@compiled
+def predict_and_learn(
+    dense: Floats, starts: Ints, codes: Ints, values: Floats, y: Floats,
+    mean: Floats, covariance: Floats, own: Floats, logits: Floats, variances: Floats,
+) -> None:  # fmt: skip
+    """Note each row's logit and its variance, then update the beliefs (assumed-density filtering).
+
+    ``dense`` holds the shared terms' values. Row i's other values are ``starts[i]:starts[i + 1]``
+    of ``values``, and ``codes`` says which row of ``own`` is the `Belief` for each.
+    """
+    k = len(mean)
+    x, gain = np.empty(k), np.empty(k)
+    for i in range(len(y)):
+        logit = variance = 0.0
+        for a in range(k):
+            x[a], gain[a] = dense[a, i], 0.0
+        for a in range(k):
+            logit += mean[a] * x[a]
+            for b in range(k):
+                gain[b] += covariance[a, b] * x[a]
+        for a in range(k):
+            variance += gain[a] * x[a]
+        for e in range(starts[i], starts[i + 1]):
+            logit += own[codes[e], MEAN] * values[e]
+            variance += own[codes[e], VARIANCE] * values[e] ** 2
+        logits[i], variances[i] = logit, max(variance, 0.0)
+        if math.isnan(y[i]):
+            continue
+
+        scale = caution(variances[i])
+        p = sigmoid(scale * logit)
+        surprise, information = scale * (y[i] - p), scale**2 * p * (1 - p)
+        for a in range(k):
+            mean[a] += surprise * gain[a]
+            for b in range(k):
+                covariance[a, b] -= information * (gain[a] * gain[b])
+        for e in range(starts[i], starts[i + 1]):
+            own_gain = own[codes[e], VARIANCE] * values[e]
+            own[codes[e], MEAN] += surprise * own_gain
+            own[codes[e], VARIANCE] += own[codes[e], DRIFT] - information * own_gain**2
+
+
+def forecast(logit: Value, variance: Value) -> Value:
+    return sigmoid(caution(variance) * logit)
+
+
+def interval_ends(logit: Value, variance: Value, level: float) -> tuple[Value, Value]:
+    margin = z_score(level) * np.sqrt(variance)
+    return sigmoid(logit - margin), sigmoid(logit + margin)
+
+
+def first_belief(prior: Prior) -> Belief:
+    return Belief(prior.mean, prior.sd**2, prior.drift**2)
+
+
+def owner_of(term: Term, names: tuple[str, ...]) -> Owner:
+    """A per-level belief belongs to a student if one of its levels is theirs."""
+    personal = "student" in term.grouped_by
+    return names[term.grouped_by.index("student")] if personal else None, names
+
+
 class Replay:
-    """One pass over a timeline: ``out`` as in `beliefs.replay`, and the beliefs at the end."""
+    """One pass over a timeline, learning from the rows before ``until``."""
 
     def __init__(
-        self,
-        fit: OnlineFit,
-        timeline: Timeline,
-        until: int | None = None,
-        final: States | None = None,
+        self, fit: OnlineFit, timeline: Timeline, until: int | None = None, final: Any = None
     ) -> None:
-        self.fit, n = fit, len(timeline)
-        self.columns = [term_columns(timeline, term, final) for term in fit.terms]
-        self.design = design = Design(self.columns, n)
-        self.shared, self.own = fit.first_belief(timeline.inherited), np.empty((design.width, 3))
-        for term, prior, columns, place in zip(fit.terms, fit.priors, self.columns, design.places):
-            self.own[place] = start = first_level_belief(prior)
-            if timeline.inherited and columns.levels is not None:
-                keys = _keys(term, columns)
-                self.own[place] = np.reshape(
-                    [timeline.inherited.get(k, start) for k in keys], (-1, 3)
-                )
-        self.out = np.empty((n, 3))
+        n, inherited = len(timeline), timeline.inherited
+        design = Design([term_columns(timeline, term, final) for term in fit.priors], n)
+        own = np.empty((design.width, 3))
+        # Each term's levels, and the beliefs about its coefficients.
+        self.beliefs = dict(zip(fit.priors, zip(design.terms, design.split(own))))
+        for term, (columns, beliefs) in self.beliefs.items():
+            beliefs[:] = first = first_belief(fit.priors[term])
+            known = inherited.get(Slot(Belief, str(term)))
+            if known and columns.names is not None:
+                for i, names in enumerate(as_tuples(columns.names)):
+                    beliefs[i] = known.get(owner_of(term, names), first)
+
+        self.shared = mean, covariance = fit.shared_belief(inherited)
+        self.logit, self.variance = np.empty(n), np.empty(n)
         y = timeline.y if until is None else np.where(np.arange(n) < until, timeline.y, np.nan)
-        own = self.own[design.k :]
         for rows, dense, blocks in design.pieces():
             rest = as_sparse(dense[:0], blocks)
             entries = rest.indptr.astype(np.int64), rest.indices.astype(np.int32), rest.data
-            beliefs.replay(dense, *entries, y[rows], self.shared, own, self.out[rows])
-        self.own[: design.k, :2] = np.column_stack([self.shared[-1], self.shared.diagonal()])
+            out = self.logit[rows], self.variance[rows]
+            predict_and_learn(dense, *entries, y[rows], mean, covariance, own[len(mean) :], *out)
+        own[: len(mean), MEAN], own[: len(mean), VARIANCE] = mean, covariance.diagonal()
 
-    def by_term(self) -> list[tuple[Term, Columns, Floats]]:
-        """Each term, its columns, and the beliefs about its coefficients."""
-        return list(zip(self.fit.terms, self.columns, self.design.split(self.own)))
+    def parts(self, field: int) -> list[FittedTerm]:
+        """The means or the variances, by term."""
+        by_term = self.beliefs.items()
+        return [FittedTerm(term, term, c.names, own[:, field]) for term, (c, own) in by_term]
 
 
-class OnlineFit(Fit):
-    """``coef`` and ``coef_sd`` are the beliefs after the training rows."""
+class OnlineFit(AdditiveFit, kind="online"):
+    """``coef`` and ``coef_sd`` are the beliefs after the training rows.
+
+    `explain` uses the beliefs just before its row. Its last line, ``uncertainty``, is the pull
+    toward one half that doubt about them adds.
+    """
 
     title = "Online logistic model"
     learns_as_it_goes = True
     n_params = 0  # every prediction is made before its outcome is seen
-    saved = ("terms", "priors")
 
-    def __init__(self, model: Online, training: Timeline, priors: Mapping[Term, Prior]) -> None:
+    def __init__(self, model: Online, training: Timeline | None, priors: Mapping[Term, Prior]):
         super().__init__(model, training)
-        self.terms, self.priors = list(priors), [tuple(prior) for prior in priors.values()]
+        self.priors = priors
 
     @property
     def formula(self) -> str:
-        return formula_text(tuple(self.terms))
+        return formula_text(tuple(self.priors))
 
-    def first_belief(self, states: States) -> Floats:
-        """The covariance of the shared coefficients, with their means as a last row."""
-        priors = [p for term, p in zip(self.terms, self.priors) if not term.grouped_by]
-        mean, sd, _ = np.reshape(priors, (-1, 3)).T
-        belief = states.get(SHARED, np.vstack([np.diag(sd**2), mean]))
-        return np.array(belief, dtype=float).reshape(len(mean) + 1, len(mean))
+    def shared_belief(self, states: States) -> SharedBelief:
+        """A copy of the one in these states, or else the prior."""
+        priors = [prior for term, prior in self.priors.items() if not term.grouped_by]
+        first = [prior.mean for prior in priors], np.diag([prior.sd**2 for prior in priors])
+        mean, covariance = states.get(SHARED, {}).get(EVERYONE, first)
+        square = np.array(covariance, dtype=float).reshape(len(mean), len(mean))
+        return SharedBelief(np.array(mean, dtype=float), square)
 
     def probabilities(self, timeline: Timeline) -> Floats:
-        return Replay(self, timeline).out[:, 0]
+        replay = Replay(self, timeline)
+        return np.asarray(forecast(replay.logit, replay.variance))
 
     def interval(
-        self, log: pd.DataFrame, level: float = 0.9, history: History = "training"
+        self, log: pd.DataFrame, level: float = 0.9, history: EarlierRows = "training"
     ) -> pd.DataFrame:
         """Each row's ``predicted`` probability, and the ``low`` and ``high`` ends of the belief."""
         timeline, rows = self.locate(log, history)
-        p, logit, variance = Replay(self, timeline).out[rows].T
-        return pd.DataFrame({"predicted": p, **interval_ends(logit, variance, level)}, log.index)
+        replay = Replay(self, timeline)
+        logit, variance = replay.logit[rows], replay.variance[rows]
+        low, high = interval_ends(logit, variance, level)
+        ends = {"predicted": forecast(logit, variance), "low": low, "high": high}
+        return pd.DataFrame(ends, log.index)
 
-    def explain(
-        self, log: pd.DataFrame, row: Any = None, history: History = "training"
-    ) -> Explanation:
-        """As for a logistic fit, with the coefficients believed just before the row.
-
-        The last line, ``uncertainty``, is the pull toward one half that doubt about them adds.
-        """
-        timeline, rows = self.locate(log, history)
-        at = int(rows[row_position(log, row)])
-        replay = Replay(self, timeline, until=at)
-        _, logit, variance = replay.out[at]
-        pull = logit / np.sqrt(1 + np.pi * variance / 8) - logit
-        parts = [(term, columns, own[:, 0]) for term, columns, own in replay.by_term()]
-        return explain_row(parts, at, log.attrs, {"uncertainty": pull})
-
-    def final_states(self, timeline: Timeline) -> States:
-        states = dict(timeline.inherited)
-        replay = Replay(self, timeline, final=states)
-        for term, columns, own in replay.by_term():
-            states.update(zip(_keys(term, columns), own.tolist()))
-        return states | {SHARED: replay.shared.ravel().tolist()}
+    def parts_at(self, timeline: Timeline, row: int) -> tuple[Sequence[FittedTerm], Form]:
+        replay = Replay(self, timeline, until=row)
+        pull = replay.logit[row] * (caution(replay.variance[row]) - 1)
+        return replay.parts(MEAN), {"uncertainty": pull}
 
     def new_levels(self, timeline: Timeline) -> Mask:
-        components = {c for term in self.terms for c in term.grouped_by}
-        return self.outside_training(timeline, components)
+        return self.outside_training(timeline, {c for term in self.priors for c in term.grouped_by})
+
+    def final_states(self, timeline: Timeline) -> States:
+        states = copy_states(timeline.inherited)
+        replay = Replay(self, timeline, final=states)
+        for term, (columns, own) in replay.beliefs.items():
+            if columns.names is not None:
+                owners = [owner_of(term, names) for names in as_tuples(columns.names)]
+                table = states.setdefault(Slot(Belief, str(term)), {})
+                table.update(zip(owners, map(Belief._make, own.tolist())))
+        return states | {SHARED: {EVERYONE: replay.shared}}
+
+    def engine(self, states: States, timed: bool) -> OnlineEngine:
+        return OnlineEngine(self, states, timed)
+
+    def learned_form(self) -> Form:
+        terms = [formula_text((term,)) for term in self.priors]
+        return {"terms": terms, "priors": list(self.priors.values())}
+
+    @classmethod
+    def from_learned(cls, model: Form, *, terms: Any, priors: Any) -> OnlineFit:
+        by_term = dict(zip(map(parse_term, terms), map(Prior._make, priors), strict=True))
+        return cls(Online(**model), None, by_term)
 
     @cached_property
-    def _beliefs(self) -> list[tuple[Term, pd.Index | None, Floats]]:
-        if self._training is not None:
-            by_term = Replay(self, self._training).by_term()
-            return [(term, columns.names, own) for term, columns, own in by_term]
-        belief = self.first_belief(self.population)  # a saved fit shows its shared coefficients
-        shared = [term for term in self.terms if not term.grouped_by]
-        own = np.column_stack([belief[-1], belief.diagonal()])
-        return [(term, None, one[None]) for term, one in zip(shared, own)]
-
-    def _labelled(self, column: int) -> pd.Series:
-        return coefficients(
-            [FittedTerm(t, t, names, own[:, column]) for t, names, own in self._beliefs]
-        )
+    def _means_and_variances(self) -> tuple[list[FittedTerm], list[FittedTerm]]:
+        if not self.reloaded:
+            replay = Replay(self, self.training)
+            return replay.parts(MEAN), replay.parts(VARIANCE)
+        mean, covariance = self.shared_belief(self.population)
+        shared = list(enumerate(term for term in self.priors if not term.grouped_by))
+        means = [FittedTerm(term, term, None, mean[[i]]) for i, term in shared]
+        return means, [FittedTerm(term, term, None, covariance[[i], i]) for i, term in shared]
 
     @property
-    def coef(self) -> pd.Series:
-        return self._labelled(0)
+    def parts(self) -> Sequence[FittedTerm]:  # type: ignore[override]
+        return self._means_and_variances[MEAN]
 
     @property
     def coef_sd(self) -> pd.Series:
-        return (self._labelled(1) ** 0.5).rename("sd")
+        return (coefficients(self._means_and_variances[VARIANCE]) ** 0.5).rename("sd")
 
-    def _table(self) -> pd.DataFrame:
-        rows = {
-            str(term): f"{own[0, 0]:.2f} ± {own[0, 1] ** 0.5:.2f}"
-            if names is None
-            else f"{len(own):,} levels"
-            for term, names, own in self._beliefs
-        }
+    def overview(self) -> pd.DataFrame:
+        rows = {}
+        for mean, variance in zip(*self._means_and_variances):
+            if mean.levels is None:
+                rows[str(mean.term)] = f"{mean.coef[0]:.2f} ± {variance.coef[0] ** 0.5:.2f}"
+            else:
+                rows[str(mean.term)] = f"{len(mean.levels):,} levels"
         return pd.Series(rows, name="belief (mean ± SD)").to_frame()
 
-    def _footer(self) -> str:
-        return f"It goes on learning in test rows, each after predicting it. {super()._footer()}"
+    def footer(self) -> str:
+        return f"It goes on learning in test rows, each after predicting it. {super().footer()}"
 
 
-def first_level_belief(prior: tuple[float, ...]) -> list[float]:
-    mean, sd, drift = prior
-    return [mean, sd**2, drift**2]
+class OnlineEngine(Engine):
+    """Lays one row out as `predict_and_learn` wants it, and stores the beliefs that result."""
 
+    def __init__(self, fit: OnlineFit, states: States, timed: bool) -> None:
+        shared = [term for term in fit.priors if not term.grouped_by]
+        self.grouped = [
+            (term, states.setdefault(Slot(Belief, str(term)), {}), first_belief(prior))
+            for term, prior in fit.priors.items()
+            if term.grouped_by
+        ]
+        self.features = LiveFeatures(shared + [term for term, _, _ in self.grouped], states, timed)
+        self.components = self.features.components
+        self.shared = fit.shared_belief(states)  # a copy, which is updated in place
+        states[SHARED] = {EVERYONE: self.shared}
+        self.y, self.logit, self.variance = np.empty((3, 1))
 
-def interval_ends(logit: Any, variance: Any, level: float) -> dict[str, Any]:
-    margin = z_score(level) * np.sqrt(variance)
-    return {"low": sigmoid(logit - margin), "high": sigmoid(logit + margin)}
+    def predict(self, row: Row) -> float:
+        by_term, k = self.features.read(row), len(self.shared.mean)
+        self.places, beliefs, values = [], [], []
+        for (term, table, first), entries in zip(self.grouped, by_term[k:]):
+            for names, value in entries:
+                owner = owner_of(term, names)
+                self.places.append((table, owner))
+                beliefs += table.get(owner, first)
+                values.append(value)
+        self.own, size = np.array(beliefs, dtype=float).reshape(-1, 3), len(values)
+        dense = np.array(by_term[:k]).reshape(-1, 1)
+        self.row = dense, np.array([0, size]), np.arange(size, dtype=np.int32), np.array(values)
+        self._pass(math.nan)
+        return float(forecast(self.logit[0], self.variance[0]))
 
+    def take_in(self, y: float) -> None:
+        self.features.take_in(y)
+        self._pass(y)
+        for (table, (student, names)), belief in zip(self.places, self.own.tolist()):
+            if UNSEEN not in names:
+                table[student, names] = Belief._make(belief)
 
-def level_key(text: str, grouped_by: tuple[str, ...], names: tuple[str, ...]) -> Any:
-    """Where a per-level belief is kept. It belongs to a student if one of the levels is theirs."""
-    return text, names[grouped_by.index("student")] if "student" in grouped_by else None, names
+    def interval(self, row: Row, level: float) -> tuple[float, float]:
+        self.predict(row)
+        low, high = interval_ends(self.logit[0], self.variance[0], level)
+        return float(low), float(high)
 
-
-def _keys(term: Term, columns: Columns) -> list[Any]:
-    text, names = str(term), () if columns.names is None else columns.names
-    return [level_key(text, term.grouped_by, x if isinstance(x, tuple) else (x,)) for x in names]
+    def _pass(self, y: float) -> None:
+        self.y[0] = y
+        predict_and_learn(*self.row, self.y, *self.shared, self.own, self.logit, self.variance)

@@ -78,10 +78,9 @@ def vague_prior(term: Term) -> Prior:
     if term == GLOBAL:
         return Prior(0, 1)
     if term.is_intercept:
-        alone = len(term.factors) == 1
-        return Prior(0, 0.8 if alone else 0.4, 0.02 * ("student" in term.grouped_by))
+        drift = 0.02 if "student" in term.grouped_by else 0.0
+        return Prior(0, 0.8 if len(term.factors) == 1 else 0.4, drift)
     sd = 0.3 if term.grouped_by else 1.0
     for factor in term.factors:
-        sd *= 0.2 if factor.name.startswith(("line", "diff")) else 1
-        sd *= 3 if factor.name.startswith(("recency", "base", "ppe")) else 1
+        sd *= factor.feature.prior_sd
     return Prior(0, sd)

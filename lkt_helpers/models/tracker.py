@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import copy
 import math
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,14 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, suggest
 from lkt_helpers.features.live import UNSEEN, Row
+from lkt_helpers.features.states import States, copy_states, states_from_saved, states_to_saved
 from lkt_helpers.models import saving
-from lkt_helpers.models.base import Fit
-from lkt_helpers.models.engines import OnlineEngine, engine_for
-from lkt_helpers.models.online import interval_ends
+from lkt_helpers.models.engine import Engine
+from lkt_helpers.rows.clock import DAY, moment_in_seconds
 from lkt_helpers.rows.levels import level_names
-from lkt_helpers.rows.timeline import States, Timeline
+from lkt_helpers.rows.timeline import Timeline
 
-TEN_YEARS = 10 * 365 * 86_400
+TEN_YEARS = 10 * 365 * DAY
 
 
 class Tracker:
@@ -38,26 +37,16 @@ class Tracker:
     True
     """
 
-    saved = ("fit", "states", "last", "kcs", "clock")
-
-    def __init__(self, fit: Fit, history: Timeline | None, inherited: States) -> None:
-        self.fit = fit
-        self.states = dict(inherited) if history is None else fit.final_states(history)
+    def __init__(self, fit: Any, states: States, clock: str | None) -> None:
+        self.fit, self.states, self.clock = fit, copy_states(states), clock
         self.last: dict[str, float] = {}  # each student's latest time
-        self.kcs: dict[
-            str, dict[str, Any]
-        ] = {}  # each KC, with the other levels that it determines
-        self.clock = fit.clock if history is None else history.clock
-        self._start()
-        if history is not None:
-            self._meet(history.answered())
+        self.kcs: dict[str, dict[str, str]] = {}  # each KC, with the other levels that it fixes
+        self._engine: Engine = fit.engine(self.states, timed=clock is not None)
+        self._known = {"kc", "item", "time", "duration", *fit.record.columns}
+        self._asked: tuple[Any, Row] | None = None  # what the engine predicted last
 
-    def _start(self) -> None:
-        self._engine = engine_for(self.fit, self.states, timed=self.clock is not None)
-        self._known = {"kc", "item", "time", "duration", *self.fit.columns}
-        self._asked: tuple[Any, Row] | None = None
-
-    def _meet(self, history: Timeline) -> None:
+    def meet(self, history: Timeline) -> None:
+        """Note the students and KCs of the rows that the states come from."""
         students = history.levels("student")
         times = history.numbers("time") if history.has("time") else np.full(len(history), -np.inf)
         self.last = dict(zip(students.names, pd.Series(times).groupby(students.codes).max()))
@@ -72,7 +61,7 @@ class Tracker:
     def predict(self, student: Any, **response: Any) -> float:
         """The probability that the student answers this correctly. It changes nothing."""
         self._asked, row = None, self._row(student, response)
-        p = self._engine.read(row)
+        p = self._engine.predict(row)
         if math.isnan(p):
             raise LKTError("The model gives NaN for this response. Check your own features.")
         self._asked = (student, response), row
@@ -90,16 +79,12 @@ class Tracker:
         name = row["student"][0]
         self.last[name] = row.get("time", self.last.get(name, -math.inf))
         for kc in row.get("kc", ()):
-            if kc not in self.kcs:
-                self.kcs[kc] = {}
+            self.kcs.setdefault(kc, {})
 
     def interval(self, student: Any, level: float = 0.9, **response: Any) -> tuple[float, float]:
         """For an online model, the range of probabilities that it believes in."""
-        if not isinstance(self._engine, OnlineEngine):
-            raise LKTError("Only lkt.Online() knows its own uncertainty.")
-        self.predict(student, **response)
-        ends = interval_ends(*self._engine.out[0, 1:], level=level)  # type: ignore[misc]
-        return float(ends["low"]), float(ends["high"])
+        self._asked = None
+        return self._engine.interval(self._row(student, response), level)
 
     def mastery(self, student: Any = None, kc: Any = None, **response: Any) -> Any:
         """A student's mastery of each KC; or with no student, a table of all of them.
@@ -122,9 +107,8 @@ class Tracker:
 
     def what_if(self, student: Any, *, correct: Any, **response: Any) -> Tracker:
         """A copy of this tracker that has taken in one more response. This one is unchanged."""
-        other = copy.copy(self)
-        other.states, other.last, other.kcs = dict(self.states), dict(self.last), dict(self.kcs)
-        other._start()
+        other = Tracker(self.fit, self.states, self.clock)
+        other.last, other.kcs = dict(self.last), dict(self.kcs)
         other.update(student, correct=correct, **response)
         return other
 
@@ -154,7 +138,20 @@ class Tracker:
 
     def save(self, path: str | Path) -> None:
         """Write the fit and every student's state as JSON, for `load_tracker`."""
-        saving.write(path, "tracker", self)
+        form = {
+            "fit": self.fit.saved_form(),
+            "states": states_to_saved(self.states),
+            "clock": self.clock,
+            "last_times": list(self.last.items()),
+            "kcs": [(kc, list(levels.items())) for kc, levels in self.kcs.items()],
+        }
+        saving.write(path, "tracker", form)
+
+    @classmethod
+    def from_saved(cls, fit: Any, states: Any, clock: Any, last_times: Any, kcs: Any) -> Tracker:
+        tracker = cls(fit, states_from_saved(states), clock)
+        tracker.last, tracker.kcs = dict(last_times), {kc: dict(levels) for kc, levels in kcs}
+        return tracker
 
     def __repr__(self) -> str:
         return (
@@ -173,7 +170,7 @@ class Tracker:
             elif name not in self._known:
                 raise LKTError(f"The log has no column {name!r}. {suggest(name, self._known)}")
             elif value is not None:
-                row[name] = _seconds(value) if name == "time" else value
+                row[name] = moment_in_seconds(value) if name == "time" else value
         for name in components:
             if name not in row:
                 kcs = row.get("kc", ())
@@ -187,23 +184,3 @@ class Tracker:
                 "moves forward; use fit.predict for the past."
             )
         return row
-
-
-def _seconds(time: Any) -> float:
-    try:
-        if isinstance(time, int | float | np.number):
-            seconds = float(time)
-        else:
-            seconds = (time if isinstance(time, pd.Timestamp) else pd.Timestamp(time)).timestamp()
-    except (TypeError, ValueError):
-        seconds = math.nan
-    if not math.isfinite(seconds):
-        raise LKTError(f"time must be a date and time, or seconds, not {time!r}.")
-    return seconds
-
-
-def load_tracker(path: str | Path) -> Tracker:
-    """Reopen what ``tracker.save`` wrote."""
-    tracker: Tracker = saving.read(path, "tracker", Tracker)
-    tracker._start()
-    return tracker

@@ -12,8 +12,9 @@ from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
 from lkt_helpers.plots.labels import plain, titled
 from lkt_helpers.plots.style import BLUE, INK, PALETTE, RED, axes, colours, themed
+from lkt_helpers.rows.cells import require_column
 from lkt_helpers.rows.levels import as_text
-from lkt_helpers.rows.timeline import Timeline, require_column
+from lkt_helpers.rows.timeline import Timeline
 
 MOST_CURVES = 8
 MOST_KCS = 40

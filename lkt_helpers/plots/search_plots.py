@@ -27,7 +27,7 @@ def trace(search: StepwiseFit | pd.DataFrame, ax: Axes | None = None) -> Axes:
     """
     columns = {"step", "action", "term", *METRIC_NAMES}
     if isinstance(search, StepwiseFit):
-        table, attrs = search.trace, search.training.whole.attrs
+        table, attrs = search.trace, search.attrs
     elif isinstance(search, pd.DataFrame) and columns <= set(search):
         table, attrs = search, search.attrs
     else:
@@ -78,7 +78,7 @@ def candidates(search: StepwiseFit, step: int = 1, ax: Axes | None = None) -> Ax
     key = {"chosen": (GREEN, GREEN), "fitted": (GREY, GREY), "estimated": ("white", GREY)}
     patches = [Patch(facecolor=f, edgecolor=e, label=name) for name, (f, e) in key.items()]
     ax.legend(handles=[*patches, line], loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
-    return titled(ax, f"Candidates at step {step}", search.training.whole.attrs)
+    return titled(ax, f"Candidates at step {step}", search.attrs)
 
 
 @themed
@@ -99,7 +99,7 @@ def lasso_path(fit: LassoFit, metric: str = "auc", ax: Axes | None = None) -> Ax
         ax.axvline(size, color=INK, linestyle=style, linewidth=1, label=f"{name}: {size:,}")
     ax.set(xlabel="Coefficients in the model", ylabel=METRIC_LABELS[metric])
     ax.legend(loc="lower right" if metric in HIGHER_IS_BETTER else "upper right", frameon=True)
-    return titled(ax, "LASSO path", fit.training.whole.attrs)
+    return titled(ax, "LASSO path", fit.attrs)
 
 
 @themed
@@ -117,7 +117,7 @@ def importance(fit: LassoFit, top: int = 10, ax: Axes | None = None) -> Axes:
     name_rows(ax, [plain(label, 48) for label in labels], margin=0.6, fontsize=9)
     ax.set(xlabel="Logits per standard deviation")
     ax.grid(False, axis="y")
-    return titled(ax, f"Top {len(table)} of {len(fit.importance):,}", fit.training.whole.attrs)
+    return titled(ax, f"Top {len(table)} of {len(fit.importance):,}", fit.attrs)
 
 
 def stepwise_model(search: object) -> Stepwise:

@@ -19,13 +19,13 @@ from lkt_helpers.models.bkt import BKT
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.online import recommended
 from lkt_helpers.parallel import progress
+from lkt_helpers.rows.clock import DAY, shares_a_clock
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.search.stepwise import Stepwise
 
 RECOMMENDED, SEARCHED = "Recommended", "Searched"
 FOLDS = 5
 FEWEST_STUDENTS = 10  # with fewer, resampling them says little about which model is better
-DAY = 86_400
 
 
 @contextlib.contextmanager
@@ -58,7 +58,7 @@ def standard_models(log: pd.DataFrame, search: bool = True) -> dict[str, Any]:
     """
     timeline = Timeline.of(log)
     kc, item = timeline.has("kc"), timeline.has("item")
-    kc_and_clock = kc and timeline.has("time") and timeline.shares_a_clock()
+    kc_and_clock = kc and timeline.has("time") and shares_a_clock(log)
     models = {
         "Average": ("1", True),
         "IRT": (MODELS["irt"], item),
@@ -101,8 +101,7 @@ def compare(
             learns |= goes_on
     scores = score(log.assign(fold=held_out["fold"]), held_out, by="fold").astype({"fold": int})
     scores["learns_in_test"] = scores["model"].map(learns)
-    scores.attrs = dict(log.attrs)
-    return scores, held_out
+    return timeline.labelled(scores), held_out
 
 
 def choose(log: pd.DataFrame, scores: pd.DataFrame, held_out: pd.DataFrame) -> tuple[str, str]:
@@ -154,5 +153,4 @@ def final_mastery(fit: Fit, days: float = 1) -> pd.DataFrame:
         when = {"time": tracker.last[student] + days * DAY} if timeline.has("time") else {}
         values += tracker.mastery(student, kc=list(kcs), **when)[kcs].tolist()
     table["mastery"] = values
-    table.attrs = dict(timeline.whole.attrs)
-    return table
+    return timeline.labelled(table)

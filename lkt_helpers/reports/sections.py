@@ -1,6 +1,5 @@
 """What each part of the report says. It names no student."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ import pandas as pd
 from lkt_helpers import plots
 from lkt_helpers.evaluation.curves import calibration, learning_curve
 from lkt_helpers.logs.read.report import read_report
+from lkt_helpers.models.explanation import family_of
 from lkt_helpers.plots.tracker_plots import MOST_KCS
 from lkt_helpers.reports.analysis import FEWEST_STUDENTS, RECOMMENDED
 from lkt_helpers.reports.page import Note, Piece, picture
@@ -89,24 +89,11 @@ def model(log: pd.DataFrame, kept: str, fit: Any, held_out: pd.DataFrame) -> Ite
         yield f"{kept} is not a sum of terms, so its predictions cannot be taken apart."
         return
     why = fit.explain(log.tail(1))
-    parts = why["contribution"].groupby(why.index.map(_family), sort=False).sum()
+    parts = why["contribution"].groupby(why.index.map(family_of), sort=False).sum()
     table = parts.to_frame().assign(level="")
-    table.attrs = dict(log.attrs)
+    table.attrs = why.attrs
     yield "The prediction for the log's last response, with its terms added up in families."
     yield picture(plots.waterfall, table, (7.5, 1.5 + 0.35 * len(table)))
-
-
-def _family(text: str) -> str:
-    """What a line of an explanation is about, in everyday words."""
-    if text in ("intercept", "uncertainty"):
-        return {"intercept": "starting point", "uncertainty": "the model's own doubt"}[text]
-    if re.match("recency|base[$(]|dash", text):
-        return "how recent the practice was"
-    if re.fullmatch(r"[\w$]+\(student\b[^:]*", text):
-        return "the student's overall record"
-    if re.fullmatch("(intercept|logitdecevol)[^:]*", text):
-        return "how easy the question is"
-    return "the student's record on this topic"
 
 
 def kcs(log: pd.DataFrame, table: pd.DataFrame) -> Iterator[Piece]:

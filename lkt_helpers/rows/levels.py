@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import weakref
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +12,6 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask
 
 JOINER = "~~"
-_KNOWN: dict[tuple[int, bool], Levels] = {}
 
 
 def as_text(value: object) -> str:
@@ -30,6 +28,11 @@ def level_names(value: object, split: bool = True) -> list[str]:
     if split and JOINER in value:
         return sorted(set(value.split(JOINER)) - {""})
     return [value] if value else []
+
+
+def as_tuples(names: pd.Index) -> list[tuple[str, ...]]:
+    """Levels as tuples, whether they are of one component or are combinations of several."""
+    return [name if isinstance(name, tuple) else (name,) for name in names]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,28 +55,20 @@ class Levels:
 
     @classmethod
     def of(cls, column: pd.Series, split: bool) -> Levels:
-        """Text held in Arrow cannot change, so its levels are kept for as long as it lives."""
-        if not isinstance(column.array, pd.arrays.ArrowExtensionArray):
-            return cls._find(column, split)
-        text = column.array.__arrow_array__()
-        if (key := (id(text), split)) not in _KNOWN:
-            _KNOWN[key] = cls._find(column, split)
-            weakref.finalize(text, _KNOWN.pop, key, None)
-        return _KNOWN[key]
-
-    @classmethod
-    def _find(cls, column: pd.Series, split: bool) -> Levels:
-        cell, cells = pd.factorize(column, use_na_sentinel=False)
-        lists = [level_names(value, split) for value in cells.tolist()]
-        flat = np.array([name for names in lists for name in names], dtype=object)
+        """The levels of a column. With ``split``, a cell can name several."""
+        cell_of_row, cells = column.array.factorize(use_na_sentinel=False)
+        in_cell = [level_names(value, split) for value in cells.tolist()]
+        flat = np.array([name for names in in_cell for name in names], dtype=object)
         codes, names = pd.factorize(flat, sort=True)
-        sizes = np.array([len(names) for names in lists], dtype=np.int64)
-        return cls._build(pd.Index(names, dtype=object), codes, sizes).take(cell)
+        sizes = np.array([len(names) for names in in_cell], dtype=np.int64)
+        return cls._build(pd.Index(names, dtype=object), codes, sizes)._at(cell_of_row)
 
     @classmethod
     def _build(cls, names: pd.Index, codes: Ints, sizes: Ints | None) -> Levels:
-        starts: Any = [] if sizes is None or (sizes == 1).all() else np.append(0, sizes.cumsum())
-        return cls(names, codes.astype(np.int32, copy=False), np.asarray(starts, dtype=np.int64))
+        starts = np.empty(0, np.int64)
+        if sizes is not None and (sizes != 1).any():
+            starts = np.append(0, sizes.cumsum())
+        return cls(names, codes.astype(np.int32, copy=False), starts)
 
     @property
     def one_per_row(self) -> bool:
@@ -100,7 +95,7 @@ class Levels:
         total = np.bincount(self.rows, by_entry, len(self.sizes)).astype(float, copy=False)
         return total / np.maximum(self.sizes, 1) if mean else total
 
-    def entries(self, rows: Ints | slice) -> Ints | slice:
+    def entries(self, rows: Ints) -> Ints:
         """The entries of some rows, in the order of those rows."""
         if self.one_per_row:
             return rows
@@ -108,13 +103,18 @@ class Levels:
         shift = self.starts[:-1][rows] - (sizes.cumsum() - sizes)
         return np.asarray(np.repeat(shift, sizes) + np.arange(sizes.sum()))
 
-    def take(self, rows: Ints | slice) -> Levels:
+    def _at(self, rows: Ints) -> Levels:
+        sizes = None if self.one_per_row else self.sizes[rows]
+        return self._build(self.names, self.codes[self.entries(rows)], sizes)
+
+    def take(self, rows: Ints) -> Levels:
         """The levels of some rows. Levels that no longer occur are forgotten."""
-        codes = self.codes[self.entries(rows)]
-        seen = np.bincount(codes, minlength=len(self.names)) > 0
-        if not seen.all():
-            codes = (seen.cumsum() - 1)[codes]
-        return self._build(self.names[seen], codes, None if self.one_per_row else self.sizes[rows])
+        taken = self._at(rows)
+        seen = np.bincount(taken.codes, minlength=len(self.names)) > 0
+        if seen.all():
+            return taken
+        new_codes = seen.cumsum(dtype=np.int32) - 1
+        return Levels(self.names[seen], new_codes[taken.codes], taken.starts)
 
     def cross(self, other: Levels) -> tuple[Levels, Ints | slice, Ints | slice]:
         """The pairs of levels that occur together, and the entry of each side in each pair."""

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Ints
+from lkt_helpers.rows.cells import check_columns
 from lkt_helpers.rows.levels import level_names
-from lkt_helpers.rows.timeline import Timeline, check_columns
+from lkt_helpers.rows.timeline import Timeline
 
 
 def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
@@ -32,37 +33,38 @@ def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
     numbering = pd.DataFrame({"order": order})
     if not all(pd.Index(side.frame["order"]).is_unique for side in (past, new)):
         numbering["student"] = what["student"]  # each student's rows have their own numbers
-    twin = _twins(numbering, len(past))
-    found = np.flatnonzero(twin >= 0)
+    match = _matching_rows(numbering, len(past))
+    found = np.flatnonzero(match >= 0)
     clash = any(
-        (values[twin[found]] != values[len(past) + found]).any()
+        (values[match[found]] != values[len(past) + found]).any()
         for values in (what[name].to_numpy() for name in what)
     )
     if timed and not clash:
         clash = _repeats_the_end(what, order, len(past))
     if clash:
-        twin = _twins(what, len(past)) if timed else np.full(n_new, -1)
-    if (twin >= 0).sum() == len(past) and not clash:
+        match = _matching_rows(what, len(past)) if timed else np.full(n_new, -1)
+    if (match >= 0).sum() == len(past) and not clash:
         return new, np.arange(n_new)
 
-    # A row in both takes the place of its twin.
-    both = np.flatnonzero(twin >= 0)
+    # A row in both takes the place of its match.
+    both = np.flatnonzero(match >= 0)
     place = np.arange(len(order))
-    place[len(past) + both] = twin[both]
+    place[len(past) + both] = match[both]
     keys = [place]
     if not clash and (timed or past.has("time") == new.has("time")):
         keys += [what["student"].to_numpy(), order]
     if timed:
         keys.append(what["time"].to_numpy())
     position = np.lexsort(keys)
-    position = position[~np.isin(position, twin[both])]
+    position = position[~np.isin(position, match[both])]
 
     tables = [side.frame.drop(columns="time", errors="ignore") for side in (past, new)]
     tables = [table.loc[:, ~table.columns.duplicated()] for table in tables]
     table = pd.concat(tables, ignore_index=True)[tables[1].columns]
     if timed:
         table["time"] = what["time"]
-    merged = Timeline.as_given(table.take(position), position)
+    table.attrs = new.attrs
+    merged = Timeline(table.take(position), position)
     rank = np.empty(len(order), np.int64)
     rank[position] = np.arange(len(position))
     return merged, rank[len(past) :]
@@ -89,7 +91,7 @@ def _repeats_the_end(what: pd.DataFrame, order: np.ndarray, n_past: int) -> bool
         return False
     old, new = order[:n_past], order[n_past:]
     apart = new.min() > old.max() or new.max() < old.min()
-    return bool(apart and (_twins(what, n_past)[overlap] >= 0).all())
+    return bool(apart and (_matching_rows(what, n_past)[overlap] >= 0).all())
 
 
 def _cell_codes(past: Timeline, new: Timeline, name: str) -> Ints:
@@ -100,7 +102,7 @@ def _cell_codes(past: Timeline, new: Timeline, name: str) -> Ints:
     return np.take(codes, np.concatenate([sides[0][0], sides[1][0] + len(sides[0][1])]))
 
 
-def _twins(keys: pd.DataFrame, n_past: int) -> Ints:
+def _matching_rows(keys: pd.DataFrame, n_past: int) -> Ints:
     """For each new row, the past row with the same keys, or -1. Repeats pair up in order."""
     key = keys.groupby(list(keys.columns), sort=False).ngroup().to_numpy()
     sides = [pd.Series(key[:n_past]), pd.Series(key[n_past:])]

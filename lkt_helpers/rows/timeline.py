@@ -8,19 +8,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from lkt_helpers.arrays import Floats, Ints, Mask
-from lkt_helpers.errors import LKTError, suggest, warn
+from lkt_helpers.errors import LKTError, warn
+from lkt_helpers.rows.cells import as_numbers, check_columns, order_of, outcomes, require_column
+from lkt_helpers.rows.clock import NoTimes, seconds, shares_a_clock
 from lkt_helpers.rows.levels import Levels
 
-Kept = TypeVar("Kept")
-# The state of a history: (what is tracked, student or None for everyone, level) -> numbers.
-States = dict[tuple[str, str | None, Any], list[float]]
-
-
-class NoTimes(LKTError):
-    """Something needs times, and the log has none."""
+Result = TypeVar("Result")
+Labelled = TypeVar("Labelled", bound=pd.DataFrame)
 
 
 class Timeline:
@@ -28,132 +24,88 @@ class Timeline:
 
     Attributes
     ----------
+    frame
+        The rows.
     y
         Each row's outcome: 1, 0, or NaN when it is not known.
     position
         Where each row stands in the table that it came from.
     inherited
-        Population states from before the first row. A reloaded fit starts from these.
+        The `States` of the population before the first row. A reloaded fit starts from these.
     """
 
-    def __init__(self, source: pd.DataFrame | Timeline, position: Ints, y: Floats) -> None:
-        self._source, self.position, self.y = source, position, y
-        self.inherited: States = {}
-        self._kept: dict[Hashable, Any] = {}
+    def __init__(self, frame: pd.DataFrame, position: Ints, inherited: Any = None) -> None:
+        self.frame, self.position, self.y = frame, position, outcomes(frame)
+        self.columns, self.attrs, self.inherited = frame.columns, frame.attrs, inherited or {}
+        self._cache: dict[Hashable, Any] = {}
+        students = self.levels("student")
+        if not students.one_per_row:
+            raise LKTError(
+                f"Column 'student' is blank in {(students.sizes == 0).sum():,} rows. "
+                "Fill it in, or drop those rows."
+            )
 
-    @classmethod
-    def of(cls, log: pd.DataFrame) -> Timeline:
+    @staticmethod
+    def of(log: pd.DataFrame, inherited: Any = None) -> Timeline:
         """Check a log, and take a sorted copy of it."""
         check_columns(log)
         log = log.assign(order=order_of(log))
         position = _time_order(log)
         in_order = (position[1:] > position[:-1]).all()
-        return cls.as_given(log if in_order else log.take(position), position)
-
-    @classmethod
-    def as_given(cls, frame: pd.DataFrame, position: Ints) -> Timeline:
-        """A timeline on rows that are in time order already."""
-        timeline = cls(frame, position, _outcomes(frame))
-        blank = timeline.levels("student")
-        if not blank.one_per_row:
-            raise LKTError(
-                f"Column 'student' is blank in {(blank.sizes == 0).sum():,} rows. "
-                "Fill it in, or drop those rows."
-            )
-        return timeline
+        return Timeline(log if in_order else log.take(position), position, inherited)
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_kept": {}}
-
-    def keep(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+    def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Compute something about these rows once."""
-        if key not in self._kept:
-            self._kept[key] = compute()
-        kept: Kept = self._kept[key]
-        return kept
-
-    def forget(self, key: Hashable) -> None:
-        self._kept.pop(key, None)
+        if key not in self._cache:
+            self._cache[key] = compute()
+        result: Result = self._cache[key]
+        return result
 
     def take(self, rows: Mask | Ints) -> Timeline:
         """Some of the rows, still in order. They know nothing of the others."""
-        position: Any = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return Timeline(self, position, self.y[position])
+        return Selection(self, np.arange(len(self))[rows])
 
     def answered(self) -> Timeline:
         known = ~np.isnan(self.y)
         return self if known.all() else self.take(known)
 
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        source = self._source
-        return source.frame.take(self.position) if isinstance(source, Timeline) else source
-
-    @property
-    def whole(self) -> pd.DataFrame:
-        """The table behind these rows, for its column names and attrs."""
-        return self._source.whole if isinstance(self._source, Timeline) else self._source
-
     def has(self, column: str) -> bool:
-        return column in self.whole.columns
+        return column in self.columns
 
     def column(self, name: str) -> pd.Series:
-        require_column(self.whole, name)
+        require_column(self.frame, name)
         return self.frame[name]
 
     def levels(self, component: str) -> Levels:
-        def find() -> Levels:
-            if isinstance(self._source, Timeline):
-                return self._source.levels(component).take(self.position)
-            return Levels.of(self.column(component), split=component != "student")
+        """Each row's students, KCs or other levels."""
+        return self.cached(("levels", component), lambda: self._find_levels(component))
 
-        return self.keep(("levels", component), find)
+    def _find_levels(self, component: str) -> Levels:
+        return Levels.of(self.column(component), split=component != "student")
 
     def crossed(self, components: tuple[str, ...]) -> Levels:
         """The combinations of some components' levels."""
-        *first, last = components
-        return (
-            self.crossed(tuple(first)).cross(self.levels(last))[0] if first else self.levels(last)
-        )
+        levels = self.levels(components[0])
+        for component in components[1:]:
+            levels, _, _ = levels.cross(self.levels(component))
+        return levels
 
     def numbers(self, name: str) -> Floats:
         """A numeric column. Times are in seconds."""
+        return self.cached(("numbers", name), lambda: self._find_numbers(name))
 
-        def find() -> Floats:
-            if isinstance(self._source, Timeline):
-                return self._source.numbers(name)[self.position]
-            if name != "time":
-                return as_numbers(self.column(name))
-            if not self.has("time"):
-                raise NoTimes("The log has no 'time' column. Add one, or leave time features out.")
-            return seconds(self.frame["time"])
-
-        return self.keep(("numbers", name), find)
-
-    @property
-    def clock(self) -> str | None:
-        """How times are written: "seconds", "local" dates, a time zone, or None for no times."""
+    def _find_numbers(self, name: str) -> Floats:
+        if name != "time":
+            return as_numbers(self.column(name))
         if not self.has("time"):
-            return None
-        time = self.whole["time"].iloc[:1].infer_objects()
-        if not types.is_datetime64_any_dtype(time):
-            return "seconds"
-        return "local" if time.dt.tz is None else getattr(time.dt.tz, "key", "UTC")
-
-    def shares_a_clock(self) -> bool:
-        """Whether the order of rows means anything across students."""
-        students = self.levels("student")
-        if len(students.names) < 2 or not self.has("time"):
-            return len(students.names) < 2
-        return len(np.unique(students.codes[self.numbers("time") == 0])) < len(students.names)
+            raise NoTimes("The log has no 'time' column. Add one, or leave time features out.")
+        return seconds(self.frame["time"])
 
     def warn_without_clock(self, user: str) -> None:
-        if isinstance(self._source, Timeline):
-            self._source.warn_without_clock(user)
-        elif not self.keep("clock", self.shares_a_clock):
+        if not self.cached("clock", lambda: shares_a_clock(self.frame)):
             cause = "every student starts at time 0" if self.has("time") else "it has no times"
             warn(
                 f"{user} follows the order of rows across students, but this log has no shared "
@@ -166,84 +118,56 @@ class Timeline:
         restored[self.position] = values
         return restored
 
-
-def require_column(log: pd.DataFrame, name: str) -> None:
-    if name not in log.columns:
-        raise LKTError(f"The log has no column {name!r}. {suggest(name, log.columns)}")
-    if not log.columns.is_unique and (log.columns == name).sum() > 1:
-        raise LKTError(f"The log has several columns called {name!r}. Rename or drop one.")
+    def labelled(self, result: Labelled, **more: object) -> Labelled:
+        """Mark a table as coming from this log, so that its figure can name the data."""
+        result.attrs = self.attrs | more
+        return result
 
 
-def check_columns(log: pd.DataFrame) -> None:
-    if not isinstance(log, pd.DataFrame):
-        raise LKTError(
-            f"A log is a pandas DataFrame, not a {type(log).__name__}. "
-            "Get one from lkt.load() or lkt.read_log(path)."
-        )
-    for name in ["student", "correct", *(name for name in ("time", "order") if name in log)]:
-        require_column(log, name)
+class Selection(Timeline):
+    """Some rows of a timeline, such as a fold's. It reuses that one's levels and numbers."""
+
+    def __init__(self, whole: Timeline, position: Ints) -> None:
+        self.whole, self.position, self.y = whole, position, whole.y[position]
+        self.columns, self.attrs, self.inherited = whole.columns, whole.attrs, {}
+        self._cache = {}
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:  # type: ignore[override]
+        return self.whole.frame.take(self.position)
+
+    def _find_levels(self, component: str) -> Levels:
+        return self.whole.levels(component).take(self.position)
+
+    def _find_numbers(self, name: str) -> Floats:
+        return self.whole.numbers(name)[self.position]
+
+    def warn_without_clock(self, user: str) -> None:
+        self.whole.warn_without_clock(user)
 
 
-def as_numbers(column: pd.Series) -> Floats:
-    try:
-        return column.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    except (TypeError, ValueError) as error:
-        raise LKTError(
-            f"Column {column.name!r} must hold numbers ({error}). "
-            "lkt.read_log(table) converts the usual spellings."
-        ) from None
+class Resample(Timeline):
+    """A timeline in which student i occurs ``copies[i]`` times, each under a name of its own."""
 
-
-def seconds(time: pd.Series) -> Floats:
-    if types.is_object_dtype(time):
-        time = time.infer_objects()
-    if isinstance(time.dtype, pd.DatetimeTZDtype):
-        time = time.dt.tz_convert(None)
-    if time.dtype.kind in "mM":
-        values = time.to_numpy()
-        since = values - np.datetime64(0, "s") if values.dtype.kind == "M" else values
-        time = pd.Series(since / np.timedelta64(1, "s"), name=time.name, copy=False)
-    return _finite(time)
-
-
-def order_of(log: pd.DataFrame) -> Ints | Floats:
-    """The ``order`` column, or else an integer index, or else the row position."""
-    if "order" not in log.columns:
-        return log.index.to_numpy() if types.is_integer_dtype(log.index) else np.arange(len(log))
-    order = log["order"]
-    return order.to_numpy() if order.dtype == np.int64 else _finite(order)
-
-
-def _finite(column: pd.Series) -> Floats:
-    values = as_numbers(column)
-    if blank := int((~np.isfinite(values)).sum()):
-        raise LKTError(
-            f"Column {column.name!r} is blank or infinite in {blank:,} rows, so they have no "
-            "place in a history. Fill it in, or drop those rows."
-        )
-    return values
-
-
-def _outcomes(log: pd.DataFrame) -> Floats:
-    y = as_numbers(log["correct"])
-    if (odd := (y != 0) & (y != 1) & ~np.isnan(y)).any():
-        raise LKTError(
-            f"Column 'correct' must be 0, 1 or missing, but holds {np.unique(y[odd])[:5].tolist()}."
-            " Recode those values, for example with lkt.read_log(table, outcomes=...)."
-        )
-    return y
+    def __init__(self, real: Timeline, copies: Ints) -> None:
+        student = real.levels("student").codes
+        rows = np.repeat(np.arange(len(real)), copies[student])
+        copy = np.arange(len(rows)) - np.searchsorted(rows, rows)  # 0, 1, ... among a row's copies
+        renamed = real.frame.take(rows).assign(student=copy * len(copies) + student[rows])
+        super().__init__(renamed, rows)
+        self.real = real
 
 
 def _time_order(log: pd.DataFrame) -> Ints:
     """Sort by time, then order. Rows that still tie are ordered by names, never by outcome."""
-    keys = [log["order"].to_numpy(), *([seconds(log["time"])] if "time" in log else [])]
-    rising = keys[0][1:] > keys[0][:-1]
-    if (rising & (keys[-1][1:] >= keys[-1][:-1])).all():
+    order = log["order"].to_numpy()
+    time = seconds(log["time"]) if "time" in log else order
+    if (order[1:] > order[:-1]).all() and (time[1:] >= time[:-1]).all():
         return np.arange(len(log))
-    position = np.lexsort(keys)
-    if np.logical_and.reduce([np.diff(key[position]) == 0 for key in keys]).any():
-        index = [log.index.to_numpy()] if types.is_integer_dtype(log.index) else []
-        names = [name for name in ("item", "kc", "student") if name in log.columns]
-        codes = [Levels.of(log[name].astype(str).fillna("") + " ", False).codes for name in names]
-        position = np.lexsort([*codes[:-1], *index, codes[-1], *keys])
-    return position
+    position = np.lexsort([order, time])
+    if not ((np.diff(order[position]) == 0) & (np.diff(time[position]) == 0)).any():
+        return position
+    names = [name for name in ("item", "kc", "student") if name in log.columns]
+    codes = [pd.factorize(log[name].astype(str).fillna(""), sort=True)[0] for name in names]
+    index = order_of(log[[]]) if pd.api.types.is_integer_dtype(log.index) else order
+    return np.lexsort([*codes[:-1], index, codes[-1], order, time])

@@ -7,15 +7,16 @@ from typing import Any
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.features.columns import term_columns, terms_on
 from lkt_helpers.formulas.parser import check_component, parse
-from lkt_helpers.formulas.terms import GLOBAL, Term, column_text, starting_settings
+from lkt_helpers.formulas.terms import GLOBAL, Term, Terms, column_text, starting_settings
 from lkt_helpers.models.base import Model
-from lkt_helpers.rows.timeline import NoTimes, Timeline
-from lkt_helpers.solvers.estimate import check_size
+from lkt_helpers.rows.clock import NoTimes
+from lkt_helpers.rows.timeline import Timeline
 
 _AFM = ("intercept", "lineafm", "logafm", "lineafm$", "logafm$")
 _COUNTS = ("logsuc", "logfail", "linesuc", "linefail")
 _PFA = (*_AFM, *_COUNTS, *(f"{name}$" for name in _COUNTS))
 _ADAPTIVE = ("logitdec", "propdec", "recency")
+BUNDLES = [("logsuc", "logfail"), ("linesuc", "linefail")]
 PRESETS = {
     "static": ("intercept",),
     "afm": _AFM,
@@ -62,20 +63,30 @@ class Search(Model):
             for term in _terms(timeline, crossed)
             if not (preset and (_too_fine(timeline, term) or lacks_times(timeline, term)))
         ]
-        excluded = [term for text in self.exclude for term in parse(text, timeline.whole.columns)]
+        excluded = [term for text in self.exclude for term in parse(text, timeline.columns)]
         terms = [
             t for t in dict.fromkeys(terms + _terms(timeline, self.extra)) if t not in excluded
         ]
         for term in terms:
-            check_size(timeline, (term,))
             if term.random:
                 raise LKTError(f"A search cannot add the random effect {term}. Use '$' for '@'.")
         return terms
 
 
+def bundles(terms: list[Term]) -> list[Terms]:
+    """The pairs of candidates that are tried as one step."""
+    by_text = {str(term): term for term in terms}
+    return [
+        (term, by_text[partner])
+        for first, second in BUNDLES
+        for text, term in by_text.items()
+        if text.startswith(f"{first}(") and (partner := text.replace(first, second, 1)) in by_text
+    ]
+
+
 def default_components(timeline: Timeline) -> list[str]:
     """The student, KC and item columns, and any KC models that the log's attrs name."""
-    names = ["student", "kc", "item", *timeline.whole.attrs.get("kc_models", ())]
+    names = ["student", "kc", "item", *timeline.attrs.get("kc_models", ())]
     return [name for name in names if timeline.has(name) and len(timeline.levels(name).names)]
 
 

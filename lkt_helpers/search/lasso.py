@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,13 @@ from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.splits import splits
 from lkt_helpers.formulas.terms import Term, free_factors
 from lkt_helpers.models.base import Model
-from lkt_helpers.models.linear import LinearFit
+from lkt_helpers.models.explanation import FittedTerm
+from lkt_helpers.models.logistic import LinearFit
+from lkt_helpers.models.saving import Form, table_from_saved, table_to_saved
 from lkt_helpers.parallel import Workers
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.search.candidates import Search
-
-if TYPE_CHECKING:
-    from lkt_helpers.search.lasso_path import Path
+from lkt_helpers.search.lasso_path import LassoPath, held_out_path
 
 GRID = [tenths / 10 for tenths in range(1, 11)]
 
@@ -63,24 +63,22 @@ class Lasso(Search):
                 raise LKTError(f"lambdas must be positive numbers, not {self.lambdas!r}.")
             self._freeze("lambdas", np.unique(lambdas)[::-1].tolist())
 
-    def _fit(self, timeline: Timeline) -> LassoFit:
-        from lkt_helpers.search.lasso_path import Path, held_out_path
-
-        terms = list(dict.fromkeys(t for c in self.candidate_terms(timeline) for t in _on_grid(c)))
+    def learn_from(self, timeline: Timeline) -> LassoFit:
+        terms = list(dict.fromkeys(t for c in self.candidate_terms(timeline) for t in on_grid(c)))
         if not terms:
             raise LKTError("The LASSO has no candidate terms. Check features= and exclude=.")
         folds = 5 if self.folds is None and self.select == "cv" else self.folds
         chosen = [] if folds is None else splits(timeline, folds, "student", self.seed)
-        path = Path(timeline, terms, self.grouped, self.lambdas)
+        path = LassoPath(timeline, terms, self.grouped, self.lambdas)
         if chosen:
             workers = Workers((timeline, terms, self.grouped, path.table["lambda"].tolist()))
             scores = pd.concat(workers.map(held_out_path, chosen, "LASSO folds")).groupby(level=0)
             path.table = path.table.join(scores.mean())
             path.table["cv_log_loss_se"] = scores["cv_log_loss"].sem()
-        return LassoFit(self, timeline, path, _choose(path.table, self.select))
+        return LassoFit.on(self, timeline, path, _choose(path.table, self.select))
 
 
-class LassoFit(LinearFit):
+class LassoFit(LinearFit, kind="lasso"):
     """The model at one lambda, and the path that it lies on.
 
     Attributes
@@ -95,16 +93,33 @@ class LassoFit(LinearFit):
     """
 
     title = "LASSO model"
-    saved = ("path", "selected", "importance")
-    _path: Path | None = None
+    path: pd.DataFrame
+    selected: int
+    importance: pd.DataFrame
+    _path: LassoPath | None = None
 
-    def __init__(self, model: Model, training: Timeline, path: Path, selected: int) -> None:
-        super().__init__(model, training, path.parts(selected))
-        self._path, self.path, self.selected = path, path.table, selected
-        coef, kept = self.coef[1:], path.coef[selected] != 0
-        self.n_params = len(coef) + 1
+    @classmethod
+    def on(cls, model: Model, training: Timeline, path: LassoPath, selected: int) -> LassoFit:
+        fit = cls(model, training, path.parts(selected))
+        fit._path, fit.path, fit.selected = path, path.table, selected
+        coef, kept = fit.coef[1:], path.coef[selected] != 0
+        fit.n_params = len(coef) + 1
         table = pd.DataFrame({"coefficient": coef, "importance": coef.abs() * path.sd[kept]})
-        self.importance = table.sort_values("importance", ascending=False).rename_axis("feature")
+        fit.importance = table.sort_values("importance", ascending=False).rename_axis("feature")
+        return fit
+
+    def learned_form(self) -> Form:
+        tables = {"path": table_to_saved(self.path), "importance": table_to_saved(self.importance)}
+        return super().learned_form() | tables | {"selected": self.selected}
+
+    @classmethod
+    def from_learned(
+        cls, model: Form, *, parts: Any, path: Form, importance: Form, selected: int
+    ) -> LassoFit:
+        fit = cls(Lasso(**model), None, [FittedTerm.from_saved(**part) for part in parts])
+        fit.path, fit.selected = table_from_saved(**path), selected
+        fit.importance = table_from_saved(**importance).rename_axis("feature")
+        return fit
 
     @property
     def coef(self) -> pd.Series:
@@ -120,18 +135,18 @@ class LassoFit(LinearFit):
             index = _choose(self.path, select)
         else:
             index = int((self.path["lambda"] - penalty).abs().argmin())
-        return LassoFit(self.model, self.training, self._path, index)
+        return LassoFit.on(self.model, self.training, self._path, index)
 
-    def _table(self) -> pd.DataFrame:
+    def overview(self) -> pd.DataFrame:
         return self.importance.head(10).round(3)
 
-    def _footer(self) -> str:
+    def footer(self) -> str:
         lam, size = self.path["lambda"][self.selected], len(self.importance)
         shown = f"The {min(size, 10)} most important of {size} coefficients at lambda {lam:.3g}."
-        return f"{shown} {super()._footer()}"
+        return f"{shown} {super().footer()}"
 
 
-def _on_grid(term: Term) -> list[Term]:
+def on_grid(term: Term) -> list[Term]:
     free = free_factors((term,))
     if not free:
         return [term]

@@ -11,7 +11,7 @@ from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.evaluation.scoring import METRICS
 from lkt_helpers.evaluation.splits import Split
 from lkt_helpers.formulas.terms import GLOBAL, Term
-from lkt_helpers.models.linear import FittedTerm
+from lkt_helpers.models.explanation import FittedTerm
 from lkt_helpers.models.metrics import fit_scores
 from lkt_helpers.parallel import progress
 from lkt_helpers.rows.timeline import Timeline
@@ -19,7 +19,7 @@ from lkt_helpers.solvers.lasso_design import WideDesign
 from lkt_helpers.solvers.lasso_steps import MOST_COLUMNS, PathSolver, TooWide
 
 
-class Path:
+class LassoPath:
     """``table`` has a row per lambda; so have ``intercepts`` and ``coef``."""
 
     def __init__(
@@ -78,9 +78,9 @@ def held_out_path(
 ) -> pd.DataFrame:
     """Fit the path on a split's training rows, and score each lambda on its test rows."""
     timeline, terms, grouped, lambdas = data
-    path = Path(timeline.take(split.train), terms, grouped, lambdas)
+    path = LassoPath(timeline.take(split.train), terms, grouped, lambdas)
     design = WideDesign(timeline, terms)
-    coef, k = path.coef_on(design), design.k
+    coef, k = path.coef_on(design), design.n_shared
     logits = design.dense[:, split.test].T @ coef[:k] + design.sparse[split.test] @ coef[k:]
     logits += path.intercepts + design.centre @ coef
     y = timeline.y[split.test]

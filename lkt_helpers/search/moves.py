@@ -1,27 +1,30 @@
-"""Score one change to a model: cheaply by a score test, or exactly by fitting it.
-
-These functions are the jobs of a stepwise search. They take the rows and a small description,
-so that they can run on another machine.
-"""
+"""Score one change to a model: cheaply by a score test, or exactly by fitting it."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lkt_helpers.arrays import Floats
 from lkt_helpers.features.columns import Columns, term_columns
-from lkt_helpers.formulas.terms import Settings, Term, Terms, free_factors, starting_settings
+from lkt_helpers.formulas.terms import (
+    Settings,
+    Term,
+    Terms,
+    count_parameters,
+    free_factors,
+    starting_settings,
+)
 from lkt_helpers.models.metrics import auc, rmse
 from lkt_helpers.rows.timeline import Timeline
-from lkt_helpers.solvers.estimate import Estimate, tune
+from lkt_helpers.solvers.estimate import Estimate, Guess
+from lkt_helpers.solvers.newton import Point
+from lkt_helpers.solvers.nonlinear import tune
 
 TOLERANCE = 0.01  # of a candidate's log-likelihood
 ROW_METRICS = {"auc": auc, "rmse": rmse}  # the others follow from the log-likelihood
-CACHE_BYTES = 1_000_000_000
+CACHED_VALUES = 125_000_000  # of candidates' columns: 1 GB
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,119 +32,121 @@ class Snapshot:
     """An `Estimate` without its rows."""
 
     terms: Terms
-    settings: Settings
-    ridges: Mapping[Term, float]
-    coef: Mapping[Term, Floats]
+    values: Guess
     loglik: float
     n_params: int
-    scores: Mapping[str, float]  # those that need the rows
-
-    @classmethod
-    def of(cls, estimate: Estimate, metric: str = "") -> Snapshot:
-        point = estimate.point
-        scores = {metric: ROW_METRICS[metric](point.y, point.p)} if metric in ROW_METRICS else {}
-        parts = estimate.terms, estimate.settings, estimate.ridges, estimate.coef
-        return cls(*parts, point.loglik, estimate.n_params, scores)
+    row_score: float  # if the search's metric is one of ROW_METRICS
 
 
 @dataclass(eq=False)
 class Move:
-    """Terms to add and terms to drop, and what is known of the model that results."""
+    """Terms to add to a ``base`` model and to drop, and what is known of the result."""
 
+    base: Snapshot
     add: Terms = ()
     drop: Terms = ()
     start: Settings = field(default_factory=dict)  # for the added terms' parameters
-    loglik: float = np.nan
-    at_best: float = np.inf  # the highest log-likelihood that an estimate leaves room for
+    loglik: float = math.nan  # as estimated
+    at_best: float = math.inf  # the highest log-likelihood that the estimate leaves room for
     n_params: int = 0
+    row_score: float = math.nan
     fitted: Snapshot | None = None
 
     @property
     def action(self) -> str:
-        return "swap" if self.add and self.drop else "add" if self.add else "drop"
+        if self.add and self.drop:
+            return "swap"
+        return "add" if self.add else "drop"
 
-    def terms_after(self, terms: Terms) -> Terms:
-        return (*(term for term in terms if term not in self.drop), *self.add)
+    @property
+    def terms(self) -> Terms:
+        return (*(term for term in self.base.terms if term not in self.drop), *self.add)
 
     def __str__(self) -> str:
         return " -> ".join(" + ".join(map(str, side)) for side in (self.drop, self.add) if side)
 
 
-def cached_columns(timeline: Timeline) -> Callable[[Term], Columns]:
-    size = max(CACHE_BYTES // (8 * len(timeline)), 1)
-    compute = functools.partial(term_columns, timeline)
-    return timeline.keep("search columns", lambda: functools.lru_cache(min(size, 500))(compute))
+@dataclass(eq=False)
+class Trials:
+    """Tries moves on some rows, and keeps the columns that it has computed for them."""
 
+    timeline: Timeline
+    ridge: float
+    metric: str
+    known: dict[Term, Columns] = field(default_factory=dict)
 
-def apply(timeline: Timeline, base: Snapshot, move: Move, ridge: float) -> Estimate:
-    """The changed model, at the old coefficients."""
-    terms, columns = move.terms_after(base.terms), cached_columns(timeline)
-    known = {**starting_settings(terms), **move.start, **base.settings}
-    settings = {factor: known[factor] for factor in free_factors(terms)}
-    ridges = {term: base.ridges.get(term, ridge) for term in terms}
-    ready = {term.using(settings): columns(term.using(settings)) for term in terms}
-    return Estimate.begin(timeline, terms, settings, ridges, base.coef, ready)
+    def columns(self, term: Term) -> Columns:
+        if len(self.known) > min(CACHED_VALUES / len(self.timeline), 500):
+            self.known = {}
+        columns = self.known[term] = self.known.get(term) or term_columns(self.timeline, term)
+        return columns
 
+    def start(self, move: Move) -> Estimate:
+        """The changed model, at the old coefficients."""
+        guess = replace(move.base.values, settings={**move.start, **move.base.values.settings})
+        return Estimate.start(self.timeline, move.terms, self.ridge, guess, self.columns)
 
-def fit_move(timeline: Timeline, job: tuple[Snapshot, Move, float, str]) -> Snapshot:
-    """Fit a changed model. The new terms' parameters are estimated, and the others held."""
-    base, move, ridge, metric = job
-    own = [factor for factor in free_factors(move.add) if factor not in base.settings]
-    return Snapshot.of(tune(apply(timeline, base, move, ridge), own, TOLERANCE), metric)
+    def snapshot(self, estimate: Estimate) -> Snapshot:
+        point, values = estimate.point, Guess(estimate.settings, estimate.ridges, estimate.coef)
+        score = ROW_METRICS[self.metric](point.y, point.p) if self.metric in ROW_METRICS else 0.0
+        return Snapshot(estimate.terms, values, point.loglik, estimate.n_params, score)
 
+    def fit(self, move: Move) -> Snapshot:
+        """Fit a changed model. The new terms' parameters are estimated, and the others held."""
+        own = [
+            factor for factor in free_factors(move.add) if factor not in move.base.values.settings
+        ]
+        return self.snapshot(tune(self.start(move), own, TOLERANCE))
 
-def estimate_moves(timeline: Timeline, job: tuple[Snapshot, list[Move], float]) -> list[Move]:
-    """Estimate each move's log-likelihood from the slope and curvature at the present model.
+    def estimate(self, moves: list[Move]) -> list[Move]:
+        """Estimate log-likelihoods from the gradient and Hessian at the moves' common base.
 
-    The moves either only add, or only drop. An estimate may be wrong by a factor of two, and
-    ``at_best`` allows for that.
-    """
-    base, moves, ridge = job
-    shared = [move for move in moves if not any(t.grouped_by for t in move.add + move.drop)]
-    gains = _shared_gains(timeline, base, shared, ridge) if shared else {}
-    for move in moves:
-        terms = move.terms_after(base.terms)
-        if move in gains:
-            gain, change = gains[move], len(move.add) - len(move.drop)
-            move.n_params = base.n_params + change + _nonlinear(terms) - _nonlinear(base.terms)
-        elif move.add:
-            estimate = apply(timeline, base, move, ridge)
-            gain, move.n_params = estimate.point.newton_step()[1], estimate.n_params
-            if free_factors(move.add):
-                gain = np.inf  # only a fit can tell
+        They are drops or additions of shared terms, or one move of a per-level term. An estimate
+        may be wrong by a factor of two, and ``at_best`` allows for that.
+        """
+        base, first = moves[0].base, moves[0]
+        if not any(term.grouped_by for term in first.add or first.drop):
+            point = self.start(Move(base)).point
+            gains = self._score_tests(point, moves) if first.add else _wald_tests(point, moves)
+            for move in moves:
+                change = len(move.terms) + count_parameters(move.terms) - len(base.terms)
+                move.n_params = base.n_params + change - count_parameters(base.terms)
         else:
-            gain = np.inf
-        move.loglik = base.loglik + gain
-        move.at_best = base.loglik + max(2 * gain, gain / 2) + 3
-    return moves
+            gains = dict.fromkeys(moves, math.inf)  # only a fit can tell
+            for move in moves:
+                if move.add and not free_factors(move.add):
+                    estimate = self.start(move)
+                    gains[move], move.n_params = estimate.point.newton_step()[1], estimate.n_params
+        for move, gain in gains.items():
+            move.loglik, move.at_best = (
+                base.loglik + gain,
+                base.loglik + max(2 * gain, gain / 2) + 3,
+            )
+        return moves
+
+    def _score_tests(self, point: Point, moves: list[Move]) -> dict[Move, float]:
+        """The gain from adding each move's columns, at the best of a few starts."""
+        tries = [(m, start) for m in moves for start in _starts(m.add, m.base.values.settings)]
+        terms = list(dict.fromkeys(term.using(start) for move, start in tries for term in move.add))
+        gradient, hessian = point.profile(np.array([self.columns(term).values for term in terms]))
+        gains: dict[Move, float] = {}
+        for move, start in tries:
+            at = [terms.index(term.using(start)) for term in move.add]
+            own = hessian[np.ix_(at, at)]
+            np.fill_diagonal(own, np.abs(own.diagonal()) * (1 + 1e-9) + self.ridge + 1e-6)
+            gain = abs(float(gradient[at] @ np.linalg.solve(own, gradient[at]))) / 2
+            if gain > gains.get(move, -1):
+                gains[move], move.start = gain, start
+        return gains
 
 
-def _shared_gains(
-    timeline: Timeline, base: Snapshot, moves: list[Move], ridge: float
-) -> dict[Move, float]:
-    """Score tests for adding single columns, and Wald tests for dropping them."""
-    estimate = apply(timeline, base, Move(), ridge)
-    point = estimate.point
-    if moves[0].drop:
-        at = [point.design.places[base.terms.index(move.drop[0])].start for move in moves]
-        units = np.zeros((point.design.width, len(at)))
-        units[at, range(len(at))] = 1
-        variance = point.hessian.solve(units)[at, range(len(at))]
-        return dict(zip(moves, -(point.coef[at] ** 2) / variance / 2))
-
-    tries = [(move, start) for move in moves for start in _starts(move.add, base.settings)]
-    terms = list(dict.fromkeys(term.using(start) for move, start in tries for term in move.add))
-    columns = cached_columns(timeline)
-    slope, curvature = point.profile(np.array([columns(term).values for term in terms]))
-    gains: dict[Move, float] = {}
-    for move, start in tries:
-        at = [terms.index(term.using(start)) for term in move.add]
-        own = curvature[np.ix_(at, at)]
-        own = own + np.diag(ridge + 1e-6 + 1e-9 * own.diagonal() - 2 * own.diagonal().clip(max=0))
-        gain = abs(float(slope[at] @ np.linalg.solve(own, slope[at]))) / 2
-        if gain > gains.get(move, -1):
-            gains[move], move.start = gain, start
-    return gains
+def _wald_tests(point: Point, moves: list[Move]) -> dict[Move, float]:
+    """The gain, which is negative, from dropping each move's column."""
+    at = [point.design.places[move.base.terms.index(move.drop[0])].start for move in moves]
+    units = np.zeros((point.design.width, len(at)))
+    units[at, range(len(at))] = 1
+    variance = point.hessian.solve(units)[at, range(len(at))]
+    return dict(zip(moves, -(point.coef[at] ** 2) / variance / 2))
 
 
 def _starts(terms: Terms, held: Settings) -> list[Settings]:
@@ -154,7 +159,3 @@ def _starts(terms: Terms, held: Settings) -> list[Settings]:
             grid = (0.2, 0.7, 0.9, 0.98) if decay else (0.03, 0.2, 0.45, 0.9)
             return [{**settings, factor: start.with_parameter(i, value)} for value in grid]
     return [settings]
-
-
-def _nonlinear(terms: Terms) -> int:
-    return sum(len(factor.free) for factor in free_factors(terms))

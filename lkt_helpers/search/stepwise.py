@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any, Self
 
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice, warn
+from lkt_helpers.features.columns import terms_on
+from lkt_helpers.formulas.terms import GLOBAL, Term, Terms, formula_text
 from lkt_helpers.models.logistic import LogisticFit, check_ridge
-from lkt_helpers.parallel import inside_a_job
+from lkt_helpers.models.metrics import fit_scores, likelihood_scores, null_loglik
+from lkt_helpers.models.saving import Form, table_from_saved, table_to_saved
+from lkt_helpers.parallel import Workers, inside_a_job, progress
 from lkt_helpers.rows.timeline import Timeline
-from lkt_helpers.search.candidates import Search
-from lkt_helpers.search.rounds import Rounds
-from lkt_helpers.solvers.estimate import RIDGE, complete
+from lkt_helpers.search.candidates import Search, bundles
+from lkt_helpers.search.moves import ROW_METRICS, TOLERANCE, Move, Snapshot, Trials
+from lkt_helpers.solvers.estimate import RIDGE, Estimate
+from lkt_helpers.solvers.nonlinear import complete, tune_all
 
 THRESHOLDS = {"bic": 10.0, "aic": 10.0, "auc": 0.001, "r2": 0.002, "rmse": 0.0005}
 
@@ -80,7 +87,7 @@ class Stepwise(Search):
         add = THRESHOLDS[self.metric] if self.threshold is None else self.threshold
         return add, add if self.drop_threshold is None else self.drop_threshold
 
-    def _fit(self, timeline: Timeline) -> StepwiseFit:
+    def learn_from(self, timeline: Timeline) -> StepwiseFit:
         rounds, interrupted = Rounds(self, timeline), False
         try:
             rounds.run()
@@ -89,15 +96,13 @@ class Stepwise(Search):
                 raise
             interrupted = True
             warn("The search was interrupted, so this is the model that it had reached.")
-        finally:
-            timeline.forget("search columns")
-        fit = StepwiseFit(self, complete(rounds.estimate))
-        fit.trace, fit.candidates = rounds.tables()
+        fit = StepwiseFit.of(self, complete(rounds.estimate))
+        fit.trace, fit.candidates = pd.DataFrame(rounds.trace), rounds.candidates()
         fit.interrupted = interrupted
         return fit
 
 
-class StepwiseFit(LogisticFit):
+class StepwiseFit(LogisticFit, kind="stepwise"):
     """The chosen model, and how the search came to it.
 
     Attributes
@@ -111,12 +116,144 @@ class StepwiseFit(LogisticFit):
     """
 
     chosen_by_search = True
-    saved = ("trace", "candidates", "interrupted")
+    model_type = Stepwise
     trace: pd.DataFrame
     candidates: pd.DataFrame
     interrupted: bool
 
-    def _footer(self) -> str:
+    def learned_form(self) -> Form:
+        tables = {
+            "trace": table_to_saved(self.trace),
+            "candidates": table_to_saved(self.candidates),
+        }
+        return super().learned_form() | tables | {"interrupted": self.interrupted}
+
+    @classmethod
+    def from_learned(  # type: ignore[override]
+        cls, model: Form, *, trace: Form, candidates: Form, interrupted: bool, **logistic: Any
+    ) -> Self:
+        fit = super().from_learned(model, **logistic)
+        fit.trace, fit.candidates = table_from_saved(**trace), table_from_saved(**candidates)
+        fit.interrupted = interrupted
+        return fit
+
+    def footer(self) -> str:
         how = "an interrupted" if self.interrupted else "a"
         changes = len(self.trace) - 1
-        return f"Chosen by {how} stepwise search in {changes} changes. {super()._footer()}"
+        return f"Chosen by {how} stepwise search in {changes} changes. {super().footer()}"
+
+
+class Rounds:
+    """One run of a search. ``now`` is the present model."""
+
+    def __init__(self, search: Stepwise, timeline: Timeline) -> None:
+        self.search, self.timeline = search, timeline
+        self.trials = Trials(timeline, search.ridge, search.metric)
+        self.workers = Workers(self.trials)
+        self.sign = 1 if search.metric in ("auc", "r2") else -1
+        self.null = null_loglik(timeline.y)
+        terms = search.candidate_terms(timeline)
+        self.additions: list[Terms] = [(term,) for term in terms]
+        if search.bundles:
+            self.additions += bundles(terms)
+        self.step = 0
+        self.visited: set[frozenset[Term]] = set()
+        self.trace: list[dict[str, Any]] = []
+        self.tried: list[tuple[Any, ...]] = []
+        start = Estimate.start(timeline, terms_on(timeline, search.start), search.ridge)
+        self.arrive(start, "start", "")
+
+    def run(self) -> None:
+        direction, (to_add, to_drop) = self.search.direction, self.search.thresholds
+        for step in progress(itertools.count(1), "Stepwise rounds"):
+            self.step = step
+            added = direction != "backward" and self.take_best(self.adds(), to_add)
+            dropped = direction != "forward" and self.take_best(self.drops(), -to_drop)
+            if not (added or dropped):
+                may_swap = self.search.swap and direction == "both"
+                if not (may_swap and self.take_best(self.swaps(), to_add)):
+                    return
+
+    def adds(self) -> list[Move]:
+        return self.estimated([Move(self.now, add=terms) for terms in self.additions])
+
+    def drops(self) -> list[Move]:
+        return self.estimated(self.removals())
+
+    def removals(self) -> list[Move]:
+        terms = self.now.terms if len(self.now.terms) > 1 else ()
+        return [Move(self.now, drop=(term,)) for term in terms if term != GLOBAL]
+
+    def swaps(self) -> list[Move]:
+        """Additions to each model that lacks one term, on that term's component."""
+        removals = self.removals()
+        self.fit(removals)
+        swaps = [
+            Move(removal.fitted, add=terms, drop=removal.drop)
+            for removal in removals
+            for terms in self.additions
+            if removal.fitted and terms[0].components & removal.drop[0].components
+        ]
+        return self.estimated(swaps)
+
+    def estimated(self, moves: list[Move]) -> list[Move]:
+        """The moves that lead somewhere new, each with an estimate of its score."""
+        batches: dict[Any, list[Move]] = {}
+        for move in moves:
+            repeats = any(term in self.now.terms for term in move.add)
+            if not repeats and frozenset(move.terms) not in self.visited:
+                term = (move.add + move.drop)[0]
+                alike = frozenset(term.components) if move.add else None
+                batches.setdefault((move.base, term if term.grouped_by else alike), []).append(move)
+        results = self.workers.map(Trials.estimate, list(batches.values()))
+        return [move for batch in results for move in batch]
+
+    def take_best(self, moves: list[Move], needed: float) -> bool:
+        """Make the best of these moves if it gains more than is needed."""
+        # An empty model is too far from any other for estimates, and the fits are cheap.
+        if self.search.screen and self.search.metric not in ROW_METRICS and len(self.now.terms) > 1:
+            waiting, batch, to_beat = sorted(moves, key=self.gain, reverse=True), 2, needed
+            while waiting := [move for move in waiting if self.gain(move, at_best=True) > to_beat]:
+                self.fit(waiting[:batch])
+                to_beat = max(to_beat, *map(self.gain, waiting[:batch]))
+                waiting, batch = waiting[batch:], 4 * batch
+        else:
+            self.fit(moves)
+
+        good = [move for move in moves if move.fitted and self.gain(move) > needed]
+        rounding = 1e-9 * abs(self.score(self.now))  # by which equal models can differ
+        top = max(map(self.gain, good), default=0) - rounding
+        best = next((move for move in good if self.gain(move) >= top), None)
+        for move in moves:
+            result = move.fitted or move
+            row = (self.step, move.action, str(move), result.n_params, self.score(result))
+            self.tried.append((*row, self.gain(move), not move.fitted, move is best))
+        if best and best.fitted:
+            self.arrive(self.trials.start(Move(best.fitted)), best.action, str(best))
+        return best is not None
+
+    def fit(self, moves: list[Move]) -> None:
+        for move, fitted in zip(moves, self.workers.map(Trials.fit, moves)):
+            move.fitted = fitted
+
+    def score(self, result: Snapshot | Move) -> float:
+        scores = likelihood_scores(result.loglik, result.n_params, len(self.timeline), self.null)
+        return scores.get(self.search.metric, result.row_score)
+
+    def gain(self, move: Move, at_best: bool = False) -> float:
+        result = move.fitted or (replace(move, loglik=move.at_best) if at_best else move)
+        gain = self.sign * (self.score(result) - self.score(self.now))
+        return -math.inf if math.isnan(gain) else gain
+
+    def arrive(self, estimate: Estimate, action: str, term: str) -> None:
+        """Re-estimate all parameters, and make this the present model."""
+        estimate = tune_all(estimate, TOLERANCE)
+        now, point = self.trials.snapshot(estimate), estimate.point
+        row = {"step": self.step, "action": action, "term": term, "n_params": now.n_params}
+        row |= fit_scores(point.y, point.p, now.n_params) | {"formula": formula_text(now.terms)}
+        self.visited.add(frozenset(now.terms))
+        self.estimate, self.now, self.trace = estimate, now, [*self.trace, row]
+
+    def candidates(self) -> pd.DataFrame:
+        names = ["step", "action", "term", "n_params", self.search.metric, "gain"]
+        return pd.DataFrame(self.tried, columns=[*names, "estimated", "chosen"])

@@ -1,163 +1,162 @@
 """Maximum likelihood for Bayesian Knowledge Tracing, all KCs at once.
 
 Students who began a KC with the same outcomes are in the same state, so the sequences are
-merged into a tree of prefixes, and each pass visits a prefix once. A pass gives the likelihood,
-its gradient and its information matrix; the steps are Levenberg-Marquardt, within the bounds.
+merged into a tree of prefixes, and each pass visits a prefix once. A pass follows the model's
+recurrence together with its derivatives, which gives the likelihood, its gradient and its
+information matrix. The steps are Levenberg-Marquardt, within the bounds.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lkt_helpers.arrays import Floats, Ints, compiled, step
+from lkt_helpers.arrays import Floats, Ints, Mask, compiled
+from lkt_helpers.formulas.vocabulary import TINY
 
-PARAMETERS = ("prior", "learn", "guess", "slip", "forget")
+PRIOR, LEARN, GUESS, SLIP, FORGET = range(5)
 STARTS = np.array(
     [[0.3, 0.2, 0.15, 0.1, 0.02], [0.05, 0.05, 0.28, 0.28, 0.1], [0.7, 0.5, 0.02, 0.02, 0.005]]
 )
 MOST_STEPS = 500
-TINY = 1e-100  # arithmetic near underflow is very slow
+NODE = np.dtype(
+    [
+        ("parent", "i4"),  # -1 for a KC's root, the empty prefix
+        ("outcome", "i4"),  # that led here from the parent
+        ("kc", "i4"),
+        ("answers", "i4", 2),  # how many wrong, and right, answers followed this prefix
+        ("children", "i4", 2),  # the nodes that those lead to, or 0 if there are none yet
+    ]
+)
 
 
-@step
-def chance(unknown: Any, guess: Any, slip: Any) -> Any:
-    """The probability of a correct answer, given the probability that the KC is not mastered."""
-    return unknown * guess + (1 - unknown) * (1 - slip)
+class Likelihood(NamedTuple):
+    """For each start and KC."""
 
-
-@step
-def after(unknown: float, y: float, theta: Any) -> float:
-    """Bayes' rule on one outcome, then a chance to learn or forget.
-
-    The state is 1 - mastery, which keeps its precision after a long run of successes.
-    """
-    if_unknown = unknown * (theta[2] if y else 1 - theta[2])
-    if_known = (1 - unknown) * (1 - theta[3] if y else theta[3])
-    posterior = if_unknown / (if_unknown + if_known)
-    posterior = max(posterior, TINY) if posterior else 0.0
-    return posterior * (1 - theta[1]) + (1 - posterior) * theta[4]  # type: ignore[no-any-return]
+    loglik: Floats
+    gradient: Floats
+    information: Floats
 
 
 @compiled
-def trace(keys: Ints, kcs: Ints, y: Floats, theta: Floats, states: Floats, before: Floats) -> None:
+def _grow_tree(keys: Ints, y: Floats, at: Ints, last: Ints, nodes: Any, size: int) -> int:
+    """Each sequence was last ``at`` a node, where it gave the outcome ``last`` (-1 at first)."""
     for i in range(len(keys)):
-        before[i] = states[keys[i]]
-        if not math.isnan(y[i]):
-            states[keys[i]] = after(before[i], y[i], theta[kcs[i]])
-
-
-@compiled
-def _grow_tree(keys: Ints, y: Floats, at: Ints, nodes: Ints, size: int) -> int:
-    """A node is: parent, outcome that led here, KC, failures, successes, and two children."""
-    for i in range(len(keys)):
-        node, outcome = at[keys[i], 0], at[keys[i], 1]
+        node, outcome = at[keys[i]], last[keys[i]]
         if outcome >= 0:
-            if not nodes[node, 5 + outcome]:
-                nodes[size, 0], nodes[size, 1], nodes[size, 2] = node, outcome, nodes[node, 2]
-                nodes[node, 5 + outcome] = size
+            if not nodes[node].children[outcome]:
+                child = nodes[size]
+                child.parent, child.outcome, child.kc = node, outcome, nodes[node].kc
+                nodes[node].children[outcome] = size
                 size += 1
-            node = nodes[node, 5 + outcome]
-        nodes[node, 3 + int(y[i])] += 1
-        at[keys[i], 0], at[keys[i], 1] = node, int(y[i])
+            node = nodes[node].children[outcome]
+        nodes[node].answers[int(y[i])] += 1
+        at[keys[i]], last[keys[i]] = node, int(y[i])
     return size
 
 
 @compiled
-def _likelihood(nodes: Ints, theta: Floats, todo: Any, state: Floats, out: Floats) -> None:
-    """Row k of ``out`` gets KC k's information (5 by 5), gradient (5) and log-likelihood.
-
-    A node's ``state`` is the derivative of 1 - mastery by each parameter, and then its value.
-    """
-    slope = np.empty(5)
+def _add_likelihood(
+    nodes: Any, theta: Floats, todo: Mask, unmastered: Floats, derivative: Floats, out: Likelihood
+) -> None:
+    """A node's ``unmastered`` is 1 - mastery, and has a ``derivative`` by each parameter."""
+    p_derivative = np.empty(5)
     for i in range(len(nodes)):
-        parent, y, kc = nodes[i, 0], nodes[i, 1], nodes[i, 2]
+        parent, y, kc = nodes[i].parent, nodes[i].outcome, nodes[i].kc
         if not todo[kc]:
             continue
-        learn, guess, slip, forget = theta[kc, 1], theta[kc, 2], theta[kc, 3], theta[kc, 4]
+        learn, forget = theta[kc, LEARN], theta[kc, FORGET]
+        guess, slip = theta[kc, GUESS], theta[kc, SLIP]
         if parent < 0:
+            unmastered[i] = 1 - theta[kc, PRIOR]
             for j in range(5):
-                state[i, j] = -1.0 if j == 0 else 0.0
-            state[i, 5] = 1 - theta[kc, 0]
+                derivative[i, j] = -1.0 if j == PRIOR else 0.0
         else:
-            u = state[parent, 5]
-            a, b = (guess, 1 - slip) if y else (1 - guess, slip)
-            inverse = 1 / (u * a + (1 - u) * b)
-            scale = (1 - learn - forget) * inverse * inverse
+            u = unmastered[parent]
+            if_not, if_mastered = (guess, 1 - slip) if y else (1 - guess, slip)
+            inverse = 1 / (u * if_not + (1 - u) * if_mastered)
+            posterior, scale = u * if_not * inverse, (1 - learn - forget) * inverse * inverse
             for j in range(5):
-                carried = scale * a * b * state[parent, j]
-                state[i, j] = carried if abs(carried) > TINY**1.5 else 0.0
-            state[i, 1] -= u * a * inverse
-            state[i, 2] += (2 * y - 1) * scale * u * (1 - u) * b
-            state[i, 3] += (2 * y - 1) * scale * u * (1 - u) * a
-            if forget:  # at 0 this slope overflows in a long sequence, and is not needed
-                state[i, 4] += 1 - u * a * inverse
-            state[i, 5] = after(u, y, theta[kc])
-            if u * a * inverse < TINY:  # held at the floor, it no longer depends on the past
-                state[i, 0] = state[i, 1] = state[i, 2] = state[i, 3] = 0.0
-        u, wrong, right = state[i, 5], nodes[i, 3], nodes[i, 4]
-        p = chance(u, guess, slip)
+                carried = scale * if_not * if_mastered * derivative[parent, j]
+                derivative[i, j] = carried if abs(carried) > TINY**1.5 else 0.0
+            derivative[i, LEARN] -= posterior
+            derivative[i, GUESS] += (2 * y - 1) * scale * u * (1 - u) * if_mastered
+            derivative[i, SLIP] += (2 * y - 1) * scale * u * (1 - u) * if_not
+            if forget:  # at 0 this derivative overflows in a long sequence, and is not needed
+                derivative[i, FORGET] += 1 - posterior
+            if posterior < TINY:  # held at the floor, it no longer depends on the past
+                posterior = TINY if posterior else 0.0
+                for j in range(FORGET):
+                    derivative[i, j] = 0.0
+            unmastered[i] = posterior * (1 - learn) + (1 - posterior) * forget
+
+        u, wrong, right = unmastered[i], nodes[i].answers[0], nodes[i].answers[1]
+        p = u * guess + (1 - u) * (1 - slip)
         for j in range(5):
-            slope[j] = (guess + slip - 1) * state[i, j]
-        slope[2] += u
-        slope[3] -= 1 - u
-        gradient, weight = right / p - wrong / (1 - p), right / p**2 + wrong / (1 - p) ** 2
+            p_derivative[j] = (guess + slip - 1) * derivative[i, j]
+        p_derivative[GUESS] += u
+        p_derivative[SLIP] -= 1 - u
+        by_p, weight = right / p - wrong / (1 - p), right / p**2 + wrong / (1 - p) ** 2
         for j in range(5):
-            out[kc, 25 + j] += gradient * slope[j]
+            out.gradient[kc, j] += by_p * p_derivative[j]
             for m in range(5):
-                out[kc, 5 * j + m] += weight * slope[j] * slope[m]
+                out.information[kc, j, m] += weight * p_derivative[j] * p_derivative[m]
         if right:
-            out[kc, 30] += right * math.log(p)
+            out.loglik[kc] += right * math.log(p)
         if wrong:
-            out[kc, 30] += wrong * math.log(1 - p)
+            out.loglik[kc] += wrong * math.log(1 - p)
 
 
 def maximise(
-    keys: Ints, key_kcs: Ints, y: Floats, n_kcs: int, low: Floats, high: Floats
+    keys: Ints, kc_of_key: Ints, y: Floats, n_kcs: int, low: Floats, high: Floats
 ) -> tuple[Floats, bool]:
     """The best parameters for each KC over a few starts, and whether all of them converged."""
-    nodes = np.zeros((n_kcs + len(keys), 7), np.int32)
-    nodes[:n_kcs, 0], nodes[:n_kcs, 2] = -1, np.arange(n_kcs)
-    at = np.column_stack([key_kcs, np.full(len(key_kcs), -1)])
-    nodes = nodes[: _grow_tree(keys, y, at, nodes, n_kcs)]
-    state = np.empty((len(nodes), 6))
+    nodes = np.zeros(n_kcs + len(keys), NODE)
+    nodes["parent"][:n_kcs], nodes["kc"][:n_kcs] = -1, np.arange(n_kcs)
+    nodes = nodes[
+        : _grow_tree(keys, y, kc_of_key.copy(), np.full_like(kc_of_key, -1), nodes, n_kcs)
+    ]
+    unmastered, derivative = np.empty(len(nodes)), np.empty((len(nodes), 5))
+    shape = (len(STARTS), n_kcs)
 
-    def evaluate(theta: Floats, todo: Any) -> Floats:
-        out = np.zeros((len(STARTS), n_kcs, 31))
+    def evaluate(theta: Floats, todo: Mask) -> Likelihood:
+        out = Likelihood(np.zeros(shape), np.zeros((*shape, 5)), np.zeros((*shape, 5, 5)))
         for start in np.flatnonzero(todo.any(axis=1)):
-            _likelihood(nodes, theta[start], todo[start], state, out[start])
+            own = Likelihood(out.loglik[start], out.gradient[start], out.information[start])
+            _add_likelihood(nodes, theta[start], todo[start], unmastered, derivative, own)
         return out
 
     theta = np.repeat(np.clip(STARTS, low, high)[:, None], n_kcs, axis=1)
-    todo, damping = np.ones(theta.shape[:2], bool), np.full(theta.shape[:2], 0.01)
-    now, stretch = evaluate(theta, todo), np.ones_like(damping)
+    todo, damping, stretch = np.ones(shape, bool), np.full(shape, 0.01), np.ones(shape)
+    now = evaluate(theta, todo)
     for _ in range(MOST_STEPS):
         trial = theta.copy()
-        trial[todo], promised = _step(theta[todo], now[todo], damping[todo], low, high)
-        todo[todo] = promised > 1e-5 - 1e-7 * now[todo][:, 30]
+        trial[todo], promised = _step(
+            theta[todo], now.gradient[todo], now.information[todo], damping[todo], low, high
+        )
+        todo[todo] = promised > 1e-5 - 1e-7 * now.loglik[todo]
         if not todo.any():
             break
         trial = np.clip(theta + stretch[..., None] * (trial - theta), low, high)
         tried = evaluate(trial, todo)
-        better = todo & (tried[..., 30] > now[..., 30]) & np.isfinite(tried).all(axis=-1)
-        hoped = ((trial - theta) * now[..., 25:30]).sum(axis=-1) / 2
-        gained = tried[..., 30] - now[..., 30]
-        as_hoped = better & (gained > hoped / 2)
+        hoped, gained = ((trial - theta) * now.gradient).sum(axis=-1) / 2, tried.loglik - now.loglik
+        better = todo & (gained > 0) & np.isfinite(tried.information).all(axis=(-2, -1))
         # Where the likelihood is much flatter than the information says, take longer steps.
         stretch = np.where(better & (gained > 1.5 * hoped), 3 * stretch, np.maximum(stretch / 3, 1))
-        theta[better], now[better] = trial[better], tried[better]
+        as_hoped = better & (gained > hoped / 2)
         damping = np.where(as_hoped, damping / 3, np.minimum(damping * 4 + 0.001, 1e12))
-    best = now[..., 30].argmax(axis=0), np.arange(n_kcs)
+        for kept, new in [(theta, trial), *zip(now, tried)]:
+            kept[better] = new[better]
+    best = now.loglik.argmax(axis=0), np.arange(n_kcs)
     for bound in (low, high):  # a step onto a bound can miss it by rounding
         theta = np.where(np.abs(theta - bound) <= 1e-12, bound, theta)
     return theta[best], not todo[best].any()
 
 
 def _step(
-    theta: Floats, now: Floats, damping: Floats, low: Floats, high: Floats
+    theta: Floats, gradient: Floats, information: Floats, damping: Floats, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
     """The next parameters to try, and the gain that the step promises."""
-    gradient, information = now[:, 25:30], now[:, :25].reshape(-1, 5, 5)
     diagonal = np.arange(5)
     information[:, diagonal, diagonal] *= 1 + 1e-9 + damping[:, None]
     information[:, diagonal, diagonal] += 1e-6 + damping[:, None]

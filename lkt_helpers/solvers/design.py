@@ -2,15 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lkt_helpers.arrays import Floats, Ints, compiled, step
+from lkt_helpers.arrays import Floats, Ints, compilable, compiled
 from lkt_helpers.features.columns import Columns
 
 PIECE = 65_536  # rows that fit in the processor's cache
-Blocks = Sequence[tuple[slice, tuple[Ints, Ints, Floats]]]  # each with its coefficients' place
+
+
+class Block(NamedTuple):
+    """The columns of a term with a coefficient per level, in compressed sparse row form."""
+
+    starts: Ints  # of each row's entries; empty if every row has one
+    codes: Ints  # each entry's column
+    values: Floats  # each entry's value; empty if all are 1
+
+
+Blocks = Sequence[tuple[slice, Block]]  # each with its coefficients' place
 
 
 class Design:
@@ -29,9 +39,10 @@ class Design:
         for i in shared + grouped:
             self.places[i] = slice(self.width, self.width + terms[i].width)
             self.width += terms[i].width
-        self.shared, self.k = [terms[i].values for i in shared], len(shared)
+        self.shared, self.n_shared = [terms[i].values for i in shared], len(shared)
         self.blocks = [
-            (self.places[i], (levels[i].starts, levels[i].codes, terms[i].values)) for i in grouped
+            (self.places[i], Block(levels[i].starts, levels[i].codes, terms[i].values))
+            for i in grouped
         ]
         last = grouped[-1] if grouped and levels[grouped[-1]].one_per_row else None
         self.n_diagonal = 0 if last is None else terms[last].width
@@ -48,7 +59,7 @@ class Design:
     @cached_property
     def dense(self) -> Floats:
         """The shared columns, as rows."""
-        return np.array(self.shared).reshape(self.k, self.n)
+        return np.array(self.shared).reshape(self.n_shared, self.n)
 
     def pieces(self) -> Iterator[tuple[slice, Floats, Blocks]]:
         """Some rows at a time, so that the steps of a pass find their data in the cache."""
@@ -61,9 +72,9 @@ class Design:
             for place, (starts, codes, values) in self.blocks:
                 own = slice(starts[rows.start], starts[rows.stop]) if starts.size else rows
                 starts = starts[first : rows.stop + 1] - own.start
-                blocks.append((place, (starts, codes[own], values[own])))
+                blocks.append((place, Block(starts, codes[own], values[own])))
             dense = np.array([values[rows] for values in self.shared])
-            yield rows, dense.reshape(self.k, rows.stop - first), blocks
+            yield rows, dense.reshape(self.n_shared, rows.stop - first), blocks
 
     def times(self, coef: Floats) -> Floats:
         """X coef: each row's logit."""
@@ -136,17 +147,16 @@ def _add_totals(dense: Floats, blocks: Blocks, columns: Floats, totals: Floats) 
         _total_block(*block, columns, totals[place])
 
 
-# A block is its rows' ``starts``, and its entries' ``codes`` and ``values``. No starts means one
-# entry per row, and no values means ones. Unsigned indexes spare numba a check for negatives.
+# The loops take the fields of a `Block`. Unsigned indexes spare numba a check for negatives.
 
 
-@step
+@compilable
 def _span(starts: Ints, row: int) -> tuple[Any, Any]:
     first, end = (starts[row], starts[row + 1]) if starts.size else (row, row + 1)
     return np.uint64(first), np.uint64(end)
 
 
-@step
+@compilable
 def _entry(codes: Ints, values: Floats, e: int) -> tuple[Any, Any]:
     return np.uint32(codes[e]), values[e] if values.size else 1.0
 

@@ -34,31 +34,35 @@ class PathSolver:
         self.scale = np.divide(1, design.sd, out=np.zeros_like(design.sd), where=design.sd > 0)
         edges = design.edges if grouped else np.arange(len(design.sd) + 1)
         self.group = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
-        self.price = np.sqrt(np.maximum(np.bincount(self.group, design.sd > 0), 1))
-        self.working = np.zeros(len(self.price), bool)
+        self.root_size = np.sqrt(np.maximum(np.bincount(self.group, design.sd > 0), 1))
+        self.working = np.zeros(len(self.root_size), bool)
+        self.quadratic: Quadratic | None = None
         self.lam, self.age = 0.0, 0
         mean = min(max(y.mean(), 1e-9), 1 - 1e-9)
         intercept = math.log(mean / (1 - mean))
         self.move(intercept, np.zeros(len(design.sd)), np.full(len(y), intercept))
-        self.largest_lambda = float((self.norms(self.slope) / self.price).max(initial=0))
+        self.largest_lambda = float((self.norms(self.gradient) / self.root_size).max(initial=0))
 
     def norms(self, values: Floats) -> Floats:
         return np.sqrt(np.bincount(self.group, values**2))
 
     @property
     def objective(self) -> float:
-        return self.loss + self.lam * float(self.price @ self.norms(self.v))
+        return self.loss + self.lam * float(self.root_size @ self.norms(self.v))
 
     def move(self, intercept: float, v: Floats, logit: Floats) -> None:
         self.intercept, self.v, self.logit, n = intercept, v, logit, len(self.y)
         loglik, self.residual, self.weight = likelihood(self.y, logit.copy())
-        self.loss, self.slope = -loglik / n, self.design.totals(self.residual) * self.scale / n
+        self.loss = -loglik / n
+        self.gradient = -self.design.totals(self.residual) * self.scale / n
 
     def violations(self) -> Floats:
         """How far each group is from the optimality conditions."""
-        size, price = self.norms(self.v), self.lam * self.price
-        pull = (price / np.where(size > 0, size, np.inf))[self.group] * self.v
-        return np.asarray((self.norms(self.slope - pull) - price * (size == 0)) / self.price)
+        size, penalty = self.norms(self.v), self.lam * self.root_size
+        pull = (penalty / np.where(size > 0, size, np.inf))[self.group] * self.v
+        return np.asarray(
+            (self.norms(self.gradient + pull) - penalty * (size == 0)) / self.root_size
+        )
 
     def solve(self, lam: float) -> bool:
         """Move to the solution at ``lam``. Returns whether it was reached."""
@@ -79,14 +83,15 @@ class PathSolver:
     def refresh(self) -> None:
         """Choose the working columns, and compute their Gram matrix."""
         active = self.norms(self.v) > 0
-        nearness = np.where(active, np.inf, self.norms(self.slope) / self.price / self.lam)
-        sizes, order = self.price**2, np.argsort(-nearness, kind="stable")
-        if (needed := sizes[nearness > 1].sum()) > MOST_COLUMNS:
+        nearness = np.where(active, np.inf, self.norms(self.gradient) / self.root_size / self.lam)
+        sizes, order = self.root_size**2, np.argsort(-nearness, kind="stable")
+        needed = sizes[nearness > 1].sum()
+        if needed > MOST_COLUMNS:
             raise TooWide
         self.working[order] = sizes[order].cumsum() <= min(1.5 * needed + 100, MOST_COLUMNS) + 0.5
         self.columns = np.flatnonzero(self.working[self.group] & (self.scale > 0))
 
-        vars(self).pop("quadratic", None)  # make room for the new one
+        self.quadratic = None  # make room for the new one
         weight = np.maximum(self.weight, 1e-7) / len(self.y)
         self.total, scale = weight.sum(), self.scale[self.columns]
         mean = self.design.totals(weight)[self.columns] / self.total
@@ -104,11 +109,11 @@ class PathSolver:
         """Minimise the quadratic, then halve the step until the objective falls."""
         intercept, start, logit, objective = self.intercept, self.v, self.logit, self.objective
         columns, level = self.columns, self.residual.mean()
-        slope, price = self.slope[columns] - level * self.mean, self.price[self.group[columns]]
+        gradient = self.gradient[columns] + level * self.mean
+        penalty = self.lam * self.root_size[self.group[columns]]
         change = np.zeros_like(start)
-        change[columns] = self.quadratic.minimise(
-            start[columns], slope, self.lam * price, tolerance
-        )
+        assert self.quadratic
+        change[columns] = self.quadratic.minimise(start[columns], gradient, penalty, tolerance)
         change[columns] -= start[columns]
         shift = level / self.total - self.mean @ change[columns]
         effect = shift + self.design.times(change * self.scale)

@@ -1,6 +1,8 @@
 """Logistic regression by Newton's method.
 
-The objective is the negative log-likelihood plus sum(ridge * coef^2) / 2.
+The objective is the negative log-likelihood plus sum(ridge * coef^2) / 2. With X the design
+matrix and p the probabilities, its gradient is ridge * coef - X'(y - p), and its Hessian is
+X' W X + diag(ridge), where W holds each row's p (1 - p).
 """
 
 from dataclasses import dataclass
@@ -18,7 +20,7 @@ MOST_STEPS = 200
 
 @dataclass(eq=False)
 class Point:
-    """The objective, and its slope and curvature, at some coefficients."""
+    """The objective, with its gradient and Hessian, at some coefficients."""
 
     design: Design
     y: Floats
@@ -35,26 +37,25 @@ class Point:
         return np.asarray(sigmoid(self.design.times(self.coef)))
 
     @cached_property
-    def slope(self) -> Floats:
-        """Minus the gradient, as a column."""
-        return self.design.totals(self.residual[None]) - (self.ridge * self.coef)[:, None]
+    def gradient(self) -> Floats:
+        return self.ridge * self.coef - self.design.totals(self.residual[None])[:, 0]
 
     @cached_property
     def hessian(self) -> DirectHessian | IterativeHessian:
         return hessian(self.design, self.weight, self.ridge)
 
-    def newton_step(self, accuracy: float = 1e-2) -> tuple[Floats, float]:
+    def newton_step(self) -> tuple[Floats, float]:
         """The step to the minimum of the quadratic approximation, and the gain that it promises."""
-        step = self.hessian.solve(self.slope, accuracy)[:, 0]
-        return step, float(step @ self.slope[:, 0]) / 2
+        step = -self.hessian.solve(self.gradient[:, None], accuracy=1e-2)[:, 0]
+        return step, -float(step @ self.gradient) / 2
 
     def profile(self, extra: Floats) -> tuple[Floats, Floats]:
-        """The slope and curvature for extra columns (as rows), if the coefficients follow them."""
+        """The gradient and Hessian for extra columns (as rows), if the coefficients follow them."""
         weighted = extra * self.weight
         cross = self.design.totals(weighted)
         follow = self.hessian.solve(cross)
-        slope = extra @ self.residual - follow.T @ self.slope[:, 0]
-        return slope, weighted @ extra.T - cross.T @ follow
+        gradient = -(extra @ self.residual) - follow.T @ self.gradient
+        return gradient, weighted @ extra.T - cross.T @ follow
 
 
 def likelihood(y: Floats, logit: Floats) -> tuple[float, Floats, Floats]:
@@ -62,12 +63,11 @@ def likelihood(y: Floats, logit: Floats) -> tuple[float, Floats, Floats]:
     loglik, residual, weight = 0.0, logit, np.empty_like(logit)
     for first in range(0, len(y), 16_384):  # in pieces that stay in the processor's cache
         rows = slice(first, first + 16_384)
-        sign = 1 - 2 * y[rows]
-        odds = np.exp(np.minimum(sign * logit[rows], 300))  # against what happened
-        total = odds + 1
-        miss = odds / total
-        residual[rows], weight[rows] = -sign * miss, miss / total
-        loglik -= float(np.log(total).sum())
+        sign = 2 * y[rows] - 1
+        hit = sigmoid(sign * logit[rows])  # the probability of what happened
+        miss = 1 - hit
+        residual[rows], weight[rows] = sign * miss, hit * miss
+        loglik += float(np.log(hit).sum())
     return loglik, residual, weight
 
 
@@ -78,7 +78,7 @@ def minimise(point: Point, tolerance: float = EXACT) -> Point:
     for _ in range(MOST_STEPS):
         step, gain = point.newton_step()
         done = gain < max(tolerance, rounding)
-        if done and tolerance > EXACT:
+        if done and tolerance > EXACT:  # a rough solution can do without the last step
             point.converged = True
             return point
         for halvings in range(60):

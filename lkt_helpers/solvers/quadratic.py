@@ -17,7 +17,7 @@ RELAX = 1.7
 
 
 class Quadratic:
-    """A curvature ``gram`` for columns in ``groups``; ``rho`` is each one's ridge."""
+    """A Hessian ``gram`` for columns in ``groups``; ``rho`` is each one's ridge."""
 
     def __init__(self, gram: np.ndarray, groups: Ints, rho: Floats) -> None:
         self.gram, self.groups, self.rho = gram, groups, rho
@@ -32,21 +32,23 @@ class Quadratic:
             return np.abs(values)
         return np.sqrt(np.bincount(self.groups, values * values))[self.groups]
 
-    def minimise(self, start: Floats, slope: Floats, price: Floats, tolerance: float) -> Floats:
-        """The v that minimises d'Gd / 2 - slope'd + sum(price |v|), where d = v - start."""
-        rho, limit = self.rho, price / self.rho
+    def minimise(
+        self, start: Floats, gradient: Floats, penalty: Floats, tolerance: float
+    ) -> Floats:
+        """The v that minimises d'Gd / 2 + gradient'd + sum(penalty |v|), where d = v - start."""
+        rho, limit = self.rho, penalty / self.rho
 
         def excess(values: Floats) -> Floats:
             return values * (limit / np.maximum(self.sizes(values), limit))
 
-        point = start + excess(np.where(self.sizes(start) > 0, 1e100 * start, slope / rho))
+        point = start + excess(np.where(self.sizes(start) > 0, 1e100 * start, -gradient / rho))
         anderson = Anderson(len(start))
         for i in range(1, MOST_SPLITS):
             v = point - excess(point)
-            right = slope + rho * (2 * v - point - start)
+            right = rho * (2 * v - point - start) - gradient
             move = start + _times(self.inverse, right) - v
             if i % 4 == 0 and 3 * np.abs(rho * move).max() < tolerance:
-                left = slope - _times(self.gram, v - start)
+                left = -gradient - _times(self.gram, v - start)
                 if np.abs(left - rho * (point - v)).max() < tolerance:
                     break
             point = anderson.extrapolate(point + RELAX * move, move)
@@ -83,11 +85,12 @@ class Anderson:
         last, self.last = self.last, (point, move)
         if last is None:
             return point
-        if self.count and move @ move > 2 * (last[1] @ last[1]):  # the last mix was a step back
+        last_point, last_move = last
+        if self.count and move @ move > 2 * (last_move @ last_move):  # the last mix did harm
             self.last, self.count = None, 0
-            return last[0]
+            return last_point
         slot, self.count = self.count % MEMORY, self.count + 1
-        self.points[slot], self.moves[slot] = point - last[0], move - last[1]
+        self.points[slot], self.moves[slot] = point - last_point, move - last_move
         moves = self.moves[: self.count]
         products = moves @ moves.T
         products.flat[:: len(moves) + 1] += 1e-8 * products.trace() + 1e-300

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from lkt_helpers import plots
 from lkt_helpers.arrays import Mask
 from lkt_helpers.errors import LKTError
-from lkt_helpers.models.base import row_position
+from lkt_helpers.models.explanation import row_position
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.widgets.explorer import Explorer
 

@@ -13,8 +13,8 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.evaluation.curves import forgetting_curve
 from lkt_helpers.evaluation.scoring import tries
 from lkt_helpers.features.columns import compute_features, term_columns, terms_on
-from lkt_helpers.features.table import BUILT_IN, FEATURES
 from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS
+from lkt_helpers.formulas.vocabulary import FEATURES, OWN
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.parallel import progress
 from lkt_helpers.plots.feature_plots import MARKS, draw_accuracy
@@ -35,7 +35,7 @@ def feature_explorer(log: pd.DataFrame) -> Explorer:
     """
     timeline = Timeline.of(log).answered()
     history = _longest_history(timeline)
-    own = [name for name, f in FEATURES.items() if name not in BUILT_IN and len(f.parameters) < 2]
+    own = [name for name, f in FEATURES.items() if f.equation == OWN and len(f.parameters) < 2]
     answers = {f"answer{i}": _answer_button(y == 1) for i, y in enumerate(history["correct"][:-1])}
 
     @functools.lru_cache(maxsize=1)  # a click on an answer changes nothing in the log

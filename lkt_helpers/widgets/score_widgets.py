@@ -56,8 +56,7 @@ def model_builder(log: pd.DataFrame) -> Explorer:
         name = CLASSICS.get(frozenset(terms), "Your model")
         fit = Logistic(formula).fit_timeline(timeline)
         curve = rates(timeline, lines, ["opportunity"], {name: fit.probabilities(timeline)})
-        curve.attrs = dict(log.attrs)
-        plots.learning_curve(curve, figure.add_subplot())
+        plots.learning_curve(timeline.labelled(curve), figure.add_subplot())
         scores = f"AUC {fit.auc:.3f}, BIC {fit.bic:,.0f}, parameters {fit.n_params:,}"
         known = f" (this is {name})" if name in CLASSICS.values() else ""
         tried.pop(formula, None)

@@ -44,7 +44,7 @@ def belief_explorer(fit: OnlineFit) -> Explorer:
     def draw(figure: Figure, **_: object) -> str:
         now = belief()
         table = pd.DataFrame([*answers, now | {"correct": np.nan}])
-        table.attrs = dict(attrs)
+        table.attrs = fit.attrs
         plots.belief(table, table["correct"], figure.add_subplot())
         return (
             f"Question {len(table)}: the chance that you are right is {now['predicted']:.1%} "
@@ -63,10 +63,9 @@ def belief_explorer(fit: OnlineFit) -> Explorer:
             controls["wait"].value = 0
         explorer.on_change()
 
-    attrs = {} if fit._training is None else fit.training.whole.attrs
     kcs = list(fresh.kcs)[:MOST_KCS] or ["mean", "median", "mode"]
     controls = {"kc": ipywidgets.Dropdown(options=kcs, description="KC")}
-    if fit.clock is not None:
+    if fresh.clock is not None:
         controls["wait"] = ipywidgets.SelectionSlider(options=[*WAITS.items()], description="Wait")
     buttons = {}
     for label, correct in {"Right": 1, "Wrong": 0, "Start again": None}.items():

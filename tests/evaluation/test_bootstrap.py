@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import lkt_helpers as lkt
-from lkt_helpers.evaluation.bootstrap import _refit
+from lkt_helpers.evaluation.bootstrap import estimate_again
 
 ALIKE = {"ability_sd": 0, "kc_sd": 0, "item_sd": 0}
 
@@ -25,7 +25,7 @@ def test_a_student_drawn_twice_is_two_students(log):
     copies, by_row = copies_of(log)
     twins = [log[by_row > i].assign(student=log["student"] + f" {i}") for i in range(3)]
     slow = lkt.fit(pd.concat(twins, ignore_index=True), formula)
-    found = _refit(lkt.fit(log, formula), copies)
+    found = estimate_again(lkt.fit(log, formula), copies)
     assert found["logsuc(kc)"] == pytest.approx(slow.coef["logsuc(kc)"], abs=1e-3)
     assert found["recency(kc).d"] == pytest.approx(slow.parameters.iloc[0], abs=1e-3)
     assert found["intercept@(student).sd"] == pytest.approx(slow.random_sd.iloc[0], abs=1e-3)
@@ -38,7 +38,9 @@ def test_population_features_keep_their_real_values(log):
     copies, by_row = copies_of(log)
     x = sm.add_constant(lkt.compute_features(log, formula))
     weighted = sm.GLM(log["correct"], x, sm.families.Binomial(), freq_weights=by_row).fit()
-    assert np.allclose(_refit(lkt.fit(log, formula, ridge=0), copies), weighted.params, atol=1e-6)
+    assert np.allclose(
+        estimate_again(lkt.fit(log, formula, ridge=0), copies), weighted.params, atol=1e-6
+    )
 
 
 def test_no_twin_gives_the_answer_away():
@@ -54,7 +56,7 @@ def test_a_population_parameter_is_estimated_again(log):
     drift = 0.5 + 0.4 * np.sin(np.arange(len(log)) / 40)
     drifting = log.assign(correct=np.random.default_rng(0).random(len(log)) < drift)
     fit = lkt.fit(drifting, "logitdecevol(kc)")
-    same = _refit(fit, np.ones(40, int))
+    same = estimate_again(fit, np.ones(40, int))
     assert same["logitdecevol(kc).d"] == pytest.approx(fit.parameters.iloc[0], abs=1e-4)
     assert lkt.bootstrap(fit, resamples=10).loc["logitdecevol(kc).d", "se"] > 1e-3
 

@@ -9,7 +9,7 @@ from support import messy_log, reference
 
 import lkt_helpers as lkt
 from lkt_helpers.models import metrics
-from lkt_helpers.solvers import hessian
+from lkt_helpers.solvers import estimate, hessian
 
 FITS = reference("fits")
 
@@ -130,9 +130,10 @@ def test_metrics_agree_with_scikit_learn():
     assert metrics.rmse(y, p) == pytest.approx(sk.root_mean_squared_error(y, p))
 
 
-def test_a_huge_model_is_refused_with_its_size():
+def test_a_huge_model_is_refused_with_its_size(monkeypatch):
+    monkeypatch.setattr(estimate, "MOST_COEFFICIENTS", 2000)
     log = pd.DataFrame({"student": range(3000), "item": range(3000), "correct": [0, 1] * 1500})
-    with pytest.raises(lkt.LKTError, match="student:item spans 9,000,000"):
+    with pytest.raises(lkt.LKTError, match="student:item has 3,000"):
         lkt.fit(log, "student:item")
 
 

@@ -1,4 +1,6 @@
+import hashlib
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +60,37 @@ def test_damaged_and_newer_files_get_a_clear_error(tmp_path):
         path.write_text(content, encoding="utf-8")
         with pytest.raises(lkt.LKTError, match=message):
             lkt.load_fit(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("format_1/features_tracker", "moments"),
+        ("format_1/bkt_tracker", "unknown"),
+        ("format_1/bkt", "BKTFit"),
+        ("format_1/elo", '"k": 0'),
+        ("format_1/features", "logsuc"),
+        ("format_1/online", "end"),
+        (None, "ends"),
+        (None, "last_outcome"),
+        (None, "logistic"),
+        (None, "converged"),
+        (None, "ridge"),
+        (None, "last_times"),
+        (None, "recency"),
+    ],
+)
+def test_an_unknown_name_in_a_file_is_an_error(file, name, tmp_path):
+    path = tmp_path / "renamed.json"
+    lkt.fit(LOG, "recency(kc, 0.3)").tracker().save(path)
+    saved = json.loads((RELEASED / f"{file}.json" if file else path).read_text(encoding="utf-8"))
+    text, count = re.subn(rf"(?<![a-z])(?={name})(\W?)", r"\1odd_", json.dumps(saved["content"]))
+    assert count
+    saved["content"] = json.loads(text)
+    digest = hashlib.sha256(json.dumps(saved["content"], sort_keys=True).encode()).hexdigest()
+    path.write_text(json.dumps(saved | {"sha256": digest}), encoding="utf-8")
+    with pytest.raises(lkt.LKTError, match="odd_"):
+        (lkt.load_fit if saved["lkt_helpers"] == "fit" else lkt.load_tracker)(path)
 
 
 def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):

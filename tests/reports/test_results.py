@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import lkt_helpers as lkt
+from lkt_helpers.models.explanation import family_of
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 FILES = {"report.html", "model.json", "predictions.csv", "mastery.csv", "kcs.csv", "scores.csv"}
@@ -161,7 +162,7 @@ def test_the_families_of_a_prediction_add_up_to_it(results):
         "intercept(student):intercept(kc)": "this topic",
         "student:kc": "this topic",
     }
-    assert all(said in lkt.reports.sections._family(term) for term, said in families.items())
+    assert all(said in family_of(term) for term, said in families.items())
 
 
 def test_bad_arguments_are_named(results):

@@ -4,7 +4,7 @@ import pytest
 from support import reference
 
 import lkt_helpers as lkt
-from lkt_helpers.search.rounds import Rounds
+from lkt_helpers.search.stepwise import Rounds
 
 PAPER = {"threshold": 500, "swap": False, "bundles": False}
 AFM = "student + cluster + lineafm$(cluster) + answer + lineafm$(answer)"

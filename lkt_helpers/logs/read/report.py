@@ -9,6 +9,7 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError
 from lkt_helpers.markup import render
+from lkt_helpers.rows.clock import shares_a_clock
 
 
 @dataclass(repr=False)
@@ -122,7 +123,7 @@ def describe_log(log: pd.DataFrame, name: str) -> tuple[str, list[str]]:
     else:
         summary += f"; from {start:,.0f} to {end:,.0f} seconds"
     by_student = log.groupby("student", sort=False)["time"]
-    if by_student.ngroups > 1 and (by_student.first() == 0).all():
+    if not shares_a_clock(log):
         notes.append(f"Every student starts at time 0, but {no_clock}")
     tied = (log["time"] == by_student.shift()).mean()
     notes.append(f"{tied:.1%} of the rows have the same time as the student's previous row.")

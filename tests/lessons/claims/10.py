@@ -20,7 +20,7 @@ assert results.search.trace["term"].tolist()[1:3] == ["logsuc(kc)", "recency(ans
 bins = lkt.calibration(results.log, results.held_out[["Recommended"]])
 assert round(bins["calibration_error"].iloc[0], 2) == 0.01
 why = results.fit.explain(results.log.tail(1))["contribution"]
-assert why.groupby(lkt.reports.sections._family).sum().idxmax() == "how recent the practice was"
+assert why.groupby(lkt.models.explanation.family_of).sum().idxmax() == "how recent the practice was"
 
 assert results.diagnosis["category"].value_counts().to_dict() == {"good": 59, "still high": 13}
 now, day, week = (waits >= 0.8).mean()

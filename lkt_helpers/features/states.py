@@ -1,0 +1,73 @@
+"""All that a model remembers of past rows, and the form in which files hold it.
+
+A *state* is a named tuple of a few numbers, such as one student's `Counts` on one KC.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+Kind = TypeVar("Kind")
+Owner = tuple[str | None, Any]  # a student, or None for everyone; and a level
+
+
+class Slot(NamedTuple):
+    """What is tracked: the kind of state, and the settings with which it is updated."""
+
+    kind: Any
+    component: str
+    column: str | None = None
+    d: float = 0.0
+    start: tuple[float, ...] = ()
+
+
+States = dict[Slot, dict[Owner, Any]]
+SAVED_NAMES: dict[Any, tuple[str, list[str]]] = {}
+
+
+def saved_as(name: str, fields: str) -> Callable[[Kind], Kind]:
+    """Give a kind of state, and its fields, their names in saved files. Never change those."""
+
+    def register(kind: Kind) -> Kind:
+        SAVED_NAMES[kind] = name, fields.split()
+        return kind
+
+    return register
+
+
+def copy_states(states: States) -> States:
+    """A state is replaced and never edited, so only the tables need copying."""
+    return {slot: dict(table) for slot, table in states.items()}
+
+
+def states_to_saved(states: States) -> list[dict[str, Any]]:
+    """For each slot its settings, and a table with a column for each field."""
+    forms = []
+    for slot, table in states.items():
+        if table:
+            name, fields = SAVED_NAMES[slot.kind]
+            students, levels = zip(*table)
+            values = dict(zip(fields, zip(*table.values()), strict=True))
+            form: Any = {"state": name, "component": slot.component, "column": slot.column}
+            form |= {"d": slot.d, "start": slot.start, "students": students, "levels": levels}
+            forms.append(form | {"values": values})
+    return forms
+
+
+def states_from_saved(forms: list[dict[str, Any]]) -> States:
+    return dict(_table_from_saved(**form) for form in forms)
+
+
+def _table_from_saved(
+    state: str, component: str, column: Any, d: float, start: Any, students: Any, levels: Any,
+    values: dict[str, Any],
+) -> tuple[Slot, dict[Owner, Any]]:  # fmt: skip
+    kinds = {name: (kind, fields) for kind, (name, fields) in SAVED_NAMES.items()}
+    kind, fields = kinds[state]
+    if list(values) != fields:
+        raise ValueError(f"{state} has the fields {fields}, not {list(values)}")
+    table = {}
+    for student, level, *cells in zip(students, levels, *values.values(), strict=True):
+        table[student, level] = kind(*(np.array(x) if isinstance(x, tuple) else x for x in cells))
+    return Slot(kind, component, column, d, start), table
