@@ -1,5 +1,6 @@
 """Run many jobs on the same data: in threads, or on the joblib backend that the user selects."""
 
+import contextlib
 import contextvars
 import functools
 import threading
@@ -11,36 +12,21 @@ import threadpoolctl
 Result = TypeVar("Result")
 MOST_THREADS = 8  # more would cost memory and gain little
 inside_a_job = contextvars.ContextVar("inside_a_job", default=False)
+_blas_libraries = functools.cache(threadpoolctl.ThreadpoolController)
+_limiting_blas = threading.Lock()
 
 
-class OneBlasThread:
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[None]:
     """Our matrices are small, so threads inside BLAS only fight the threads that run jobs.
 
-    The limit holds for the whole process: the first fit to begin sets it, and the last to end
-    lifts it.
+    The limit holds for the whole process, so of fits that overlap only one sets and lifts it.
     """
-
-    def __init__(self) -> None:
-        self.lock, self.users = threading.Lock(), 0
-
-    @functools.cached_property
-    def libraries(self) -> Any:
-        return threadpoolctl.ThreadpoolController()
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if not self.users:
-                self.limit = self.libraries.limit(limits=1, user_api="blas")
-            self.users += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self.lock:
-            self.users -= 1
-            if not self.users:
-                self.limit.restore_original_limits()
-
-
-one_blas_thread = OneBlasThread()
+    with contextlib.ExitStack() as undo:
+        if _limiting_blas.acquire(blocking=False):
+            undo.callback(_limiting_blas.release)
+            undo.enter_context(_blas_libraries().limit(limits=1, user_api="blas"))
+        yield
 
 
 def progress(items: Iterable[Any], label: str | None, total: int | None = None) -> Iterator[Any]:
@@ -83,7 +69,7 @@ class Workers:
         pool = joblib.Parallel(self.n_jobs, prefer="threads", return_as="generator")
         # With a single worker, joblib runs the jobs in this process.
         data = self.data if joblib.effective_n_jobs(self.n_jobs) == 1 else self.sent
-        with one_blas_thread:
+        with one_blas_thread():
             results = pool(joblib.delayed(_run)(job, data, item) for item in items)
             return list(progress(results, label, len(items)))
 

@@ -33,18 +33,19 @@ def test_overlapping_fits_give_blas_its_threads_back():
         def fit(self, log):
             began, go_on = self.signals()
             began.set()
-            assert go_on.wait(60) and blas_threads() == {1}
+            assert go_on.wait(20)
 
     def blas_threads():
         return {
             x["num_threads"] for x in threadpoolctl.threadpool_info() if x["user_api"] == "blas"
         }
 
-    with threadpoolctl.threadpool_limits(2, "blas"), ThreadPoolExecutor(2) as pool:
+    before = blas_threads()
+    with ThreadPoolExecutor(2) as pool:
         first = pool.submit(lkt.fit, log, Waits(lambda: (first_began, second_began)))
-        first_began.wait(60)
+        assert first_began.wait(20) and blas_threads() == {1}
         second = pool.submit(lkt.fit, log, Waits(lambda: (second_began, first_ended)))
         first.result()
         first_ended.set()
         second.result()
-        assert blas_threads() == {2}
+        assert blas_threads() == before

@@ -17,7 +17,7 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
-_ONE_TIME_NOTICE = re.compile(r"^(Compiling lkt_helpers|Converting the Cloze data).*\n?", re.M)
+_ONE_TIME_NOTICE = re.compile(r"^Converting the Cloze data.*\n?", re.M)
 _PROGRESS_BAR = re.compile(r"\[[\d:]{5}.*(it/s|s/it)\]$")
 _SOLUTION = re.compile(r"^( +)# BEGIN SOLUTION\n.*?# END SOLUTION$", re.M | re.S)
 

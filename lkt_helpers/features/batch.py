@@ -1,10 +1,10 @@
 """The histories of all the rows of a log at once."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Value
 from lkt_helpers.features import kernels
@@ -12,6 +12,7 @@ from lkt_helpers.features.history import POSITION, PRACTICE_CLOCK, History
 from lkt_helpers.features.kernels import Responses
 from lkt_helpers.features.states import Kind, Owner, Slot, States
 from lkt_helpers.rows.cells import require_finite
+from lkt_helpers.rows.levels import renumber
 from lkt_helpers.rows.timeline import Timeline
 
 
@@ -36,11 +37,13 @@ class BatchHistory(History):
         codes, width = self.levels.codes, len(self.levels.names)
         if self.everyone or self.component == "student":
             return codes, np.arange(width), np.arange(width)
-        students = self.levels.spread(self.timeline.levels("student").codes)
-        keys, pairs = pd.factorize(students.astype(np.int64) * width + codes)
+        students = self.timeline.levels("student")
+        pair = self.levels.spread(students.codes).astype(np.int64) * width + codes
+        keys, pairs = renumber(pair, len(students.names) * width, sort=False)
         student, level = np.divmod(pairs, max(width, 1))
-        return keys.astype(np.int32), student, level
+        return keys, student, level
 
+    @cached_property
     def owners(self) -> list[Owner]:
         """The names of each key's student and level."""
         levels = self.levels.names[self.level_of_key].tolist()
@@ -64,14 +67,14 @@ class BatchHistory(History):
         start = slot.kind(*slot.start)
         states = np.tile(start, (len(self.level_of_key), 1))
         if inherited := self.timeline.inherited.get(slot):
-            for key, owner in enumerate(self.owners()):
+            for key, owner in enumerate(self.owners):
                 states[key] = inherited.get(owner, start)
         before = np.empty((len(start), len(self.keys)))
         x = self.y if slot.column is None else self.now(slot.column)  # without a column, unused
         kernels.running_pass(slot.kind)(self.keys, self.y, x, float(slot.d), states, before)
         if self.final is not None:
-            last = map(slot.kind._make, states.tolist())
-            self.final.setdefault(slot, {}).update(zip(self.owners(), last))
+            last = map(slot.kind._make, zip(*states.T.tolist()))
+            self.final.setdefault(slot, {}).update(zip(self.owners, last))
         return before
 
     def recall(self, read: Callable[..., Kind], column: str | None, *parameters: float) -> Kind:
@@ -84,7 +87,7 @@ class BatchHistory(History):
         kernels.recalling_pass(read)(self.keys, self.y, x, parameters, starts, ends, past, out)
         if self.final is not None:
             table = self.final.setdefault(Slot(Responses, self.component, column), {})
-            for owner, start, end in zip(self.owners(), starts, ends):
+            for owner, start, end in zip(self.owners, starts, ends):
                 table[owner] = Responses(*(field[start:end] for field in past))
         result: Kind = example._make(out)
         return result

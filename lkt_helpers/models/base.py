@@ -52,7 +52,7 @@ class Model(ABC):
                 f"'correct' is {timeline.y[0]:.0f} in all {len(timeline):,} training rows, so the "
                 "fit expects only that outcome, and its AUC is missing. Use more rows."
             )
-        with one_blas_thread:
+        with one_blas_thread():
             return self.learn_from(timeline)
 
 

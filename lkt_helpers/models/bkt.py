@@ -171,7 +171,7 @@ class BKTFit(Fit, kind="bkt"):
 
     def final_states(self, timeline: Timeline) -> States:
         trace = self.follow(timeline)
-        states = dict(zip(trace.history.owners(), map(Unmastered, trace.final.tolist())))
+        states = dict(zip(trace.history.owners, map(Unmastered, trace.final.tolist())))
         return {Slot(Unmastered, self.model.component): states}
 
     def engine(self, states: States, timed: bool) -> BKTEngine:

@@ -35,6 +35,16 @@ def as_tuples(names: pd.Index) -> list[tuple[str, ...]]:
     return [name if isinstance(name, tuple) else (name,) for name in names]
 
 
+def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
+    """Number the codes (each below ``size``) that occur from 0 up, and list them."""
+    if size > 4 * len(codes):
+        new_codes, used = pd.factorize(codes, sort=sort)
+        return new_codes.astype(np.int32), used
+    seen = np.zeros(size, bool)
+    seen[codes] = True
+    return (seen.cumsum(dtype=np.int32) - 1).take(codes), np.flatnonzero(seen)
+
+
 @dataclass(frozen=True, eq=False)
 class Levels:
     """One *entry* for each level of each row. Most rows have exactly one.
@@ -105,16 +115,13 @@ class Levels:
 
     def _at(self, rows: Ints) -> Levels:
         sizes = None if self.one_per_row else self.sizes[rows]
-        return self._build(self.names, self.codes[self.entries(rows)], sizes)
+        return self._build(self.names, self.codes.take(self.entries(rows)), sizes)
 
     def take(self, rows: Ints) -> Levels:
         """The levels of some rows. Levels that no longer occur are forgotten."""
         taken = self._at(rows)
-        seen = np.bincount(taken.codes, minlength=len(self.names)) > 0
-        if seen.all():
-            return taken
-        new_codes = seen.cumsum(dtype=np.int32) - 1
-        return Levels(self.names[seen], new_codes[taken.codes], taken.starts)
+        codes, used = renumber(taken.codes, len(self.names))
+        return Levels(self.names[used], codes, taken.starts)
 
     def cross(self, other: Levels) -> tuple[Levels, Ints | slice, Ints | slice]:
         """The pairs of levels that occur together, and the entry of each side in each pair."""
@@ -126,7 +133,7 @@ class Levels:
             right, sizes = other.entries(self.rows), self.sizes * other.sizes
         width = max(len(other.names), 1)
         pair = self.codes[left].astype(np.int64) * width + other.codes[right]
-        codes, pairs = pd.factorize(pair, sort=True)
+        codes, pairs = renumber(pair, len(self.names) * width)
         first: Any = self.names
         if not isinstance(first, pd.MultiIndex):
             first = pd.MultiIndex.from_arrays([first])

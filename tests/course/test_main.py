@@ -6,7 +6,7 @@ from lkt_helpers.course.__main__ import main
 
 NOISY = """
 import sys, ipywidgets, tqdm.notebook
-print("Compiling lkt_helpers' inner loops, once, for this computer.")
+print("Converting the Cloze data from R's format.")
 print("π", flush=True)
 print("careful", file=sys.stderr, flush=True)
 for _ in tqdm.notebook.tqdm(range(3)):

@@ -70,7 +70,7 @@ def test_damaged_and_newer_files_get_a_clear_error(tmp_path):
         ("format_1/bkt", "BKTFit"),
         ("format_1/elo", '"k": 0'),
         ("format_1/features", "logsuc"),
-        ("format_1/online", "end"),
+        ("format_1/online", "priors"),
         (None, "ends"),
         (None, "last_outcome"),
         (None, "logistic"),
