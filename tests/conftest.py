@@ -33,3 +33,8 @@ def cloze():
 @pytest.fixture(scope="session")
 def forget_se():
     return real("forget_se")
+
+
+@pytest.fixture(scope="session")
+def small_log():
+    return lkt.simulate(60, 4)

@@ -4,10 +4,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
+import lkt_helpers as lkt
 from lkt_helpers.formulas.vocabulary import FEATURES, OWN
 
 BUILT_IN = {name for name, feature in FEATURES.items() if feature.equation != OWN}
+MODELS = {
+    "logistic": "logitdec(student) + logitdecevol(kc, 0.9) + logsuc$(kc) + base2(kc, 0.3, 0.2)",
+    "random": "intercept@(student) + intercept(kc)",
+    "bkt": lkt.BKT(),
+    "elo": lkt.Elo(),
+    "online": lkt.Online(),
+    "stepwise": lkt.Stepwise(features=["logsuc", "recency"], threshold=-3, drop_threshold=-9),
+    "lasso": lkt.Lasso(features=["logsuc", "intercept", "propdec"], lambdas=[0.02]),
+}
+each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 
 
 def reference(name):

@@ -42,6 +42,7 @@ def a_users_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if "```python" in text(p)], ids=lambda p: p.name)
+@pytest.mark.slow
 def test_the_examples_run(page, a_users_folder, request):
     code = "\n".join(re.findall(r"```python\n(.*?)```", text(page), re.S))
     if 'load("cloze")' in code:

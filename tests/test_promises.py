@@ -4,21 +4,11 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from support import messy_log
+from support import MODELS, each_model, messy_log
 
 import lkt_helpers as lkt
-from lkt_helpers.solvers import newton as solver
+from lkt_helpers.solvers import newton
 
-MODELS = {
-    "logistic": "logitdec(student) + logitdecevol(kc, 0.9) + logsuc$(kc) + base2(kc, 0.3, 0.2)",
-    "random": "intercept@(student) + intercept(kc)",
-    "bkt": lkt.BKT(),
-    "elo": lkt.Elo(),
-    "online": lkt.Online(),
-    "stepwise": lkt.Stepwise(features=["logsuc", "recency"], threshold=-3, drop_threshold=-9),
-    "lasso": lkt.Lasso(features=["logsuc", "intercept", "propdec"], lambdas=[0.02]),
-}
-each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 LOG = messy_log(0, 240)
 TRAIN, TEST = LOG[LOG["order"] % 3 > 0], LOG[LOG["order"] % 3 == 0]
 
@@ -172,7 +162,7 @@ def test_5_one_outcome_is_announced(model):
 
 
 def test_5_an_unconverged_fit_is_announced(monkeypatch):
-    monkeypatch.setattr(solver, "MOST_STEPS", 1)
+    monkeypatch.setattr(newton, "MOST_STEPS", 1)
     with pytest.warns(lkt.LKTWarning, match=r"logsuc\(kc\) did not converge"):
         assert "not converged" in repr(lkt.fit(LOG, "logsuc(kc)"))
 

@@ -61,6 +61,7 @@ def test_a_population_parameter_is_estimated_again(log):
     assert lkt.bootstrap(fit, resamples=10).loc["logitdecevol(kc).d", "se"] > 1e-3
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_at_their_stated_rate():
     covered = []
     for seed in range(25):
@@ -73,6 +74,7 @@ def test_intervals_cover_the_truth_at_their_stated_rate():
     assert np.mean(covered, axis=0)[-1] >= 0.64  # the nonlinear parameter; two standard errors
 
 
+@pytest.mark.slow
 def test_summary_intervals_cover_the_truth_when_students_differ():
     """With a treatment given to whole students, errors that ignore students cover about half."""
     rng, covered = np.random.default_rng(0), []

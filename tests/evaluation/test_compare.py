@@ -61,6 +61,7 @@ def test_a_model_does_not_differ_from_itself(log):
 
 
 @pytest.mark.parametrize("metric", ["auc", "log_loss"])
+@pytest.mark.slow
 def test_intervals_cover_the_populations_difference_at_their_stated_rate(metric):
     log, truth = lkt.simulate(students=6000, responses=20, ability_sd=1.2, return_truth=True)
     a, b = truth.probability, lkt.fit(log, "intercept(kc) + logafm(kc)").predict(log)

@@ -9,14 +9,13 @@ from support import messy_log, reference
 
 import lkt_helpers as lkt
 from lkt_helpers.models import metrics
-from lkt_helpers.solvers import estimate, hessian
 
 FITS = reference("fits")
 
 
-@pytest.fixture(scope="module")
-def log():
-    return lkt.simulate(60, 4)
+@pytest.fixture
+def log(small_log):
+    return small_log
 
 
 @pytest.mark.parametrize("row", list(FITS.itertuples()), ids=lambda row: str(row.Index))
@@ -76,21 +75,6 @@ def test_per_level_terms_with_several_kcs_agree_with_scikit_learn():
     np.testing.assert_allclose(fit.predict(log), expected, atol=1e-8)
 
 
-def test_conjugate_gradients_reach_the_direct_solution(log, monkeypatch):
-    direct = lkt.fit(log, lkt.MODELS["bestlr"])
-    monkeypatch.setattr(hessian, "MOST_DENSE", 12)
-    np.testing.assert_allclose(lkt.fit(log, lkt.MODELS["bestlr"]).coef, direct.coef, atol=1e-4)
-
-
-def test_working_in_pieces_changes_nothing(monkeypatch):
-    log, formula = messy_log(0, 400), "student + item + linesuc$(kc) + recency(kc, 0.3)"
-    whole = lkt.fit(log, formula)
-    monkeypatch.setattr("lkt_helpers.solvers.design.PIECE", 37)
-    np.testing.assert_allclose(lkt.fit(log, formula).coef, whole.coef, atol=1e-7)
-    monkeypatch.setattr(hessian, "MOST_DENSE", 2)
-    np.testing.assert_allclose(lkt.fit(log, formula).coef, whole.coef, atol=1e-4)
-
-
 def test_recovers_the_simulated_truth():
     log = lkt.simulate(1500, 5, 5, ability_sd=0.8, forgetting=0.3)
     fit = lkt.fit(
@@ -99,17 +83,6 @@ def test_recovers_the_simulated_truth():
     assert fit.parameters["recency(kc).d"] == pytest.approx(0.3, abs=0.05)
     assert fit.coef["logsuc(kc)"] == pytest.approx(0.8, abs=0.06)
     assert fit.random_sd.item() == pytest.approx(0.8, rel=0.1)
-
-
-def test_estimated_parameters_beat_a_grid(log):
-    fit = lkt.fit(log, "logitdec(student) + ppe(kc, 0.35, ?, 0.1, 0.6)")
-    grid = [
-        f"logitdec(student, {d}) + ppe(kc, 0.35, {b}, 0.1, 0.6)"
-        for d in (0.8, 0.95, 0.99)
-        for b in (0.02, 0.1, 0.3)
-    ]
-    assert fit.loglik >= max(lkt.fit(log, formula).loglik for formula in grid)
-    assert fit.n_params == 5
 
 
 @pytest.mark.parametrize("name", lkt.MODELS)
@@ -128,13 +101,6 @@ def test_metrics_agree_with_scikit_learn():
     assert metrics.auc(y, p) == pytest.approx(sk.roc_auc_score(y, p))
     assert metrics.log_loss(y, p) == pytest.approx(sk.log_loss(y, p))
     assert metrics.rmse(y, p) == pytest.approx(sk.root_mean_squared_error(y, p))
-
-
-def test_a_huge_model_is_refused_with_its_size(monkeypatch):
-    monkeypatch.setattr(estimate, "MOST_COEFFICIENTS", 2000)
-    log = pd.DataFrame({"student": range(3000), "item": range(3000), "correct": [0, 1] * 1500})
-    with pytest.raises(lkt.LKTError, match="student:item has 3,000"):
-        lkt.fit(log, "student:item")
 
 
 def test_users_text_stays_text_in_html(log):

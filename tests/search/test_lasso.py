@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from support import reference
 
 import lkt_helpers as lkt
-from lkt_helpers.solvers import lasso_steps as lasso_solver
+from lkt_helpers.solvers import lasso_steps
 
 LOG = lkt.simulate(40, 4)
 SPACE = {
@@ -36,6 +36,7 @@ def fit():
     return lkt.fit(LOG, lkt.Lasso(**SPACE, folds=3))
 
 
+@pytest.mark.slow
 def test_the_path_is_at_least_as_good_as_glmnets(cloze):
     glmnet = reference("lasso_path")
     path = lkt.fit(cloze, lkt.Lasso(lambdas=glmnet["lambda"])).path
@@ -43,7 +44,7 @@ def test_the_path_is_at_least_as_good_as_glmnets(cloze):
 
 
 def test_the_first_lambda_is_glmnets(cloze, monkeypatch):
-    monkeypatch.setattr(lasso_solver.PathSolver, "solve", lambda solver, lam: True)
+    monkeypatch.setattr(lasso_steps.PathSolver, "solve", lambda solver, lam: True)
     lambdas = lkt.fit(cloze, lkt.Lasso()).path["lambda"]
     np.testing.assert_allclose(lambdas[:96], reference("lasso_path")["lambda"], atol=1e-6, rtol=0)
 
@@ -112,7 +113,7 @@ def test_its_held_out_scores_are_those_of_cross_validate(fit):
 
 
 def test_a_path_that_grows_too_wide_stops_and_says_so(monkeypatch):
-    monkeypatch.setattr(lasso_solver, "MOST_COLUMNS", 30)
+    monkeypatch.setattr(lasso_steps, "MOST_COLUMNS", 30)
     with pytest.warns(lkt.LKTWarning, match="path stops there"):
         assert 5 < len(lkt.fit(LOG, lkt.Lasso(**SPACE)).path) < 100
 

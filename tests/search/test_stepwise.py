@@ -37,6 +37,7 @@ def test_takes_rs_steps_from_the_empty_start(cloze):
     [("1", 1, 75978), (AFM, 676, 61563), (BESTLR, 849, 61001)],
     ids=["empty", "afm", "bestlr"],
 )
+@pytest.mark.slow
 def test_every_start_ends_well(cloze, start, size, bic):
     fit = lkt.fit(cloze, lkt.Stepwise(start=start, threshold=500))
     assert (fit.trace["n_params"][0], fit.trace["bic"][0]) == (size, pytest.approx(bic, abs=1))
@@ -49,11 +50,13 @@ def same_as_exhaustive(log, **settings):
     pd.testing.assert_frame_equal(screened.trace, full.trace)
 
 
+@pytest.mark.slow
 def test_screening_changes_nothing_on_cloze(cloze):
     same_as_exhaustive(cloze, threshold=500)
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_screening_changes_nothing_on_simulations(seed):
     log = lkt.simulate(
         40, 4, seed=seed, success_rate=(0.6, 0.9)[seed % 2], kcs_per_item=1 + seed % 2
