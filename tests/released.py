@@ -1,10 +1,11 @@
-"""Fits and trackers that use every feature, option and kind of term, and what they answer.
+"""Fits and trackers that use every feature, option and kind of term of format 1
 
 When the file format changes, run this once to add the new format's files:
 
     python tests/released.py tests/models/saved/format_N
 
-Never make an older folder again: users have files like the ones in it.
+Add cases for what is new, and change none. Never make an older folder again:
+users have files like the ones in it.
 """
 
 import json
@@ -16,20 +17,21 @@ import pandas as pd
 
 import lkt_helpers as lkt
 
-EVERY_FEATURE = """
-logitdec(kc, 0.9) logitdecevol(kc, 0.98) propdec(kc, 0.9) propdec2(kc, 0.8) lineafm(kc) logafm(kc)
-expdecafm(kc, 0.8) recency(kc, 0.3) dashafm(kc, 0.1) base(kc, 0.3) base2(kc, 0.3, 0.3)
-ppe(kc, 0.3, 0.2, 0.1, 0.6) diffall1(kc, weight=w) diffall2(kc, weight=w) diffallComp(kc, weight=w)
-linesuc(kc) logsuc(kc) expdecsuc(kc, 1) recencysuc(kc, 0.3) dashsuc(kc, 0.2) basesuc(kc, 0.3)
-base2suc(kc, 0.3, 0.3) ppes(kc, 0.3, 0.2, 0.1, 0.6) diffcor1(kc, weight=w) diffcor2(kc, weight=w)
-diffcorComp(kc, weight=w) base5suc(kc, 0.2, 0.5, 0.1, 0.3, 0.2) linefail(kc) logfail(kc)
-expdecfail(kc, 0.7) recencyfail(kc, 0.3) dashfail(kc, 0.3) basefail(kc, 0.3) base2fail(kc, 0.3, 0.3)
-ppef(kc, 0.3, 0.2, 0.1, 0.6) diffincor1(kc, weight=w) diffincor2(kc, weight=w)
-diffincorComp(kc, weight=w) base5fail(kc, 0.2, 0.5, 0.1, 0.3, 0.2) linecomp(kc) prop(kc)
-powafm(kc, 0.4) logit(kc, 0.1) logsucadj(kc, 0.1) baseratepropdec(kc, 0.9) base4(kc, 0.2, 0.5, 0.1,
-0.5) errordec(kc, 0.8, weight=w) numer(w) intercept(kc)
-"""
-FEATURES = " + ".join(term + ")" for term in " ".join(EVERY_FEATURE.split())[:-1].split(") "))
+FEATURES = """
+logitdec(kc, 0.9) + logitdecevol(kc, 0.98) + propdec(kc, 0.9) + propdec2(kc, 0.8) + lineafm(kc)
++ logafm(kc) + expdecafm(kc, 0.8) + recency(kc, 0.3) + dashafm(kc, 0.1) + base(kc, 0.3)
++ base2(kc, 0.3, 0.3) + ppe(kc, 0.3, 0.2, 0.1, 0.6) + diffall1(kc, weight=w)
++ diffall2(kc, weight=w) + diffallComp(kc, weight=w) + linesuc(kc) + logsuc(kc) + expdecsuc(kc, 1)
++ recencysuc(kc, 0.3) + dashsuc(kc, 0.2) + basesuc(kc, 0.3) + base2suc(kc, 0.3, 0.3)
++ ppes(kc, 0.3, 0.2, 0.1, 0.6) + diffcor1(kc, weight=w) + diffcor2(kc, weight=w)
++ diffcorComp(kc, weight=w) + base5suc(kc, 0.2, 0.5, 0.1, 0.3, 0.2) + linefail(kc) + logfail(kc)
++ expdecfail(kc, 0.7) + recencyfail(kc, 0.3) + dashfail(kc, 0.3) + basefail(kc, 0.3)
++ base2fail(kc, 0.3, 0.3) + ppef(kc, 0.3, 0.2, 0.1, 0.6) + diffincor1(kc, weight=w)
++ diffincor2(kc, weight=w) + diffincorComp(kc, weight=w) + base5fail(kc, 0.2, 0.5, 0.1, 0.3, 0.2)
++ linecomp(kc) + prop(kc) + powafm(kc, 0.4) + logit(kc, 0.1) + logsucadj(kc, 0.1)
++ baseratepropdec(kc, 0.9) + base4(kc, 0.2, 0.5, 0.1, 0.5) + errordec(kc, 0.8, weight=w) + numer(w)
++ intercept(kc)
+""".strip().replace("\n", " ")
 OPTIONS = (
     'logsuc(kc, within="1h") + lineafm$(kc, within="2d") + logitdec(kc, 0.8, ghosts=2, window=3)'
     " + logitdec(student, 0.7, window=5) + propdec(item, 0.6, ghosts=0.5)"

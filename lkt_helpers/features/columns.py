@@ -14,14 +14,14 @@ from lkt_helpers.formulas.terms import Factor, Term, Terms, free_factors
 from lkt_helpers.rows.levels import Levels
 from lkt_helpers.rows.timeline import Resample, Timeline
 
-ONES = np.empty(0)  # stands for values that are all 1
+NO_VALUES = np.empty(0)  # in place of values that are all 1, to save time and memory
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
     """A term's part of the design: one column, or with ``levels`` one column per level."""
 
-    values: Floats  # one per row, or one per entry of ``levels``, or ONES
+    values: Floats  # one per row, or one per entry of ``levels``, or NO_VALUES
     levels: Levels | None = None
 
     @property
@@ -77,8 +77,8 @@ def terms_on(timeline: Timeline, formula: str) -> Terms:
 
 def term_columns(timeline: Timeline, term: Term, final: States | None = None) -> Columns:
     """A term's values. With ``final``, its histories' last states are written there."""
-    shared = ONES
-    by_level = dict.fromkeys(term.grouped_by, ONES)
+    shared = NO_VALUES
+    by_level = dict.fromkeys(term.grouped_by, NO_VALUES)
     for factor in term.varying:
         values = _factor_values(timeline, factor, final)
         if factor.per_level:
@@ -92,8 +92,10 @@ def term_columns(timeline: Timeline, term: Term, final: States | None = None) ->
     levels = timeline.levels(first)
     for component, more in others:
         levels, left, right = levels.cross(timeline.levels(component))
-        values = _product(values[left] if values.size else ONES, more[right] if more.size else ONES)
-    return Columns(_product(values, levels.spread(shared) if shared.size else ONES), levels)
+        values = _product(
+            values[left] if values.size else NO_VALUES, more[right] if more.size else NO_VALUES
+        )
+    return Columns(_product(values, levels.spread(shared) if shared.size else NO_VALUES), levels)
 
 
 def _product(a: Floats, b: Floats) -> Floats:

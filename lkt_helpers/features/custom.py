@@ -50,9 +50,7 @@ def feature(function: Function) -> Function:
     """
     name = function.__name__
     if (name in FEATURES and FEATURES[name].equation != OWN) or not name.isidentifier():
-        raise LKTError(
-            f"A feature cannot be called {name!r}. Define it with def, under a new name."
-        )
+        raise LKTError(f"{name!r} is built in, or no name. Use def, with a new name.")
     arguments = list(inspect.signature(function).parameters.values())
     if not arguments or not all(
         argument.kind is argument.POSITIONAL_OR_KEYWORD

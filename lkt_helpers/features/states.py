@@ -30,6 +30,8 @@ def saved_as(name: str, fields: str) -> Callable[[Kind], Kind]:
     """Give a kind of state, and its fields, their names in saved files. Never change those."""
 
     def register(kind: Kind) -> Kind:
+        if any(name == taken for taken, _ in SAVED_NAMES.values()):
+            raise ValueError(f"Another kind of state is saved as {name!r}.")
         SAVED_NAMES[kind] = name, fields.split()
         return kind
 

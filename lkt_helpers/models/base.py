@@ -16,6 +16,8 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.states import States, states_from_saved, states_to_saved
+from lkt_helpers.formulas.terms import Terms
+from lkt_helpers.formulas.vocabulary import OWN
 from lkt_helpers.models import saving
 from lkt_helpers.models.engine import Engine
 from lkt_helpers.models.metrics import fit_scores
@@ -76,9 +78,11 @@ class Fit(ABC):
     title: str
     kind: str  # its name in saved files
     n_params: int
+    terms: Terms = ()  # if it is made of any
     learns_as_it_goes = False  # it goes on learning from test rows, each after predicting it
 
     def __init__(self, model: Model, training: Timeline | None) -> None:
+        """``training`` is None for a fit that was reopened from a file."""
         self.model, self._training, self.reloaded = model, training, training is None
         self.attrs = {} if training is None else training.attrs
 
@@ -98,20 +102,20 @@ class Fit(ABC):
 
     def final_states(self, timeline: Timeline) -> States:
         """What the model remembers of each student, and of everyone, after the last row."""
-        raise LKTError("Only the built-in models can be saved or tracked.")
+        raise LKTError(f"{self.title} cannot be saved or tracked: it has no final_states method.")
 
     def engine(self, states: States, timed: bool) -> Engine:
         """What goes on from those states, one response at a time."""
-        raise LKTError("Only the built-in models have a tracker.")
+        raise LKTError(f"{self.title} has no tracker: it has no engine method.")
 
     def learned_form(self) -> Form:
         """What was learned, under the names of the arguments of ``from_learned``."""
-        raise LKTError("Only the built-in models can be saved.")
+        raise LKTError(f"{self.title} cannot be saved: it has no learned_form method.")
 
     @classmethod
     def from_learned(cls, model: Form, *args: Any, **learned: Any) -> Fit:
         """The fit again, from its model's fields and `learned_form`."""
-        raise NotImplementedError
+        raise LKTError(f"{cls.title} cannot be reopened: it has no from_learned method.")
 
     def estimates(self) -> pd.Series:
         """The numbers that `bootstrap` gives intervals."""
@@ -218,10 +222,16 @@ class Fit(ABC):
             "kind": self.kind,
             "model": asdict(self.model),  # type: ignore[call-overload]
             "record": self.record._asdict(),
+            "own_features": self.own_features,
             "n_params": self.n_params,
             "scores": self.scores,
             "population": states_to_saved(self.population),
         }
+
+    @property
+    def own_features(self) -> tuple[str, ...]:
+        factors = [factor for term in self.terms for factor in term.factors]
+        return tuple(sorted({f.name for f in factors if f.feature.equation == OWN}))
 
     @property
     def training(self) -> Timeline:
@@ -302,15 +312,12 @@ def load_tracker(path: str | Path) -> Tracker:
 
 
 def _rebuild_fit(
-    kind: str,
-    model: Form,
-    learned: Form,
-    record: Form,
-    n_params: int,
-    scores: Form,
-    population: Any,
-) -> Fit:
+    kind: str, model: Form, learned: Form, record: Form, n_params: int, scores: Form,
+    population: Any, own_features: Any = (),
+) -> Fit:  # fmt: skip
     fit = FITS_BY_KIND[kind].from_learned(model, **learned)
+    if taken := set(own_features) - set(fit.own_features):
+        raise LKTError(f"This fit used your own {sorted(taken)}, not the built-in ones so named.")
     fit.record, fit.n_params, fit.scores = TrainingRecord(**record), n_params, scores
     fit.population = states_from_saved(population)
     return fit

@@ -54,7 +54,7 @@ class LinearFit(AdditiveFit):
 
     def __init__(self, model: Model, training: Timeline | None, parts: Sequence[FittedTerm]):
         super().__init__(model, training)
-        self.parts = parts
+        self.parts, self.terms = parts, tuple(part.term for part in parts)
 
     def probabilities(self, timeline: Timeline) -> Floats:
         logit = np.zeros(len(timeline))
@@ -124,7 +124,7 @@ class LogisticFit(LinearFit, kind="logistic"):
             for (term, columns), coef in zip(estimate.columns.items(), estimate.coef.values())
         ]
         fit = cls(model, estimate.timeline, parts)
-        fit.ridges, fit.converged = list(estimate.ridges.values()), estimate.point.converged
+        fit.ridges, fit.converged = list(estimate.ridges.values()), estimate.converged
         fit.n_params, fit.fitted = estimate.n_params, estimate.point.p
         if not fit.converged:
             warn(
@@ -150,7 +150,7 @@ class LogisticFit(LinearFit, kind="logistic"):
     @property
     def formula(self) -> str:
         """The terms with their estimated parameters written in. It refits to the same result."""
-        return formula_text(tuple(part.term for part in self.parts))
+        return formula_text(self.terms)
 
     @property
     def written(self) -> Logistic:

@@ -190,7 +190,7 @@ class Replay:
         design = Design([term_columns(timeline, term, final) for term in fit.priors], n)
         own = np.empty((design.width, 3))
         # Each term's levels, and the beliefs about its coefficients.
-        self.beliefs = dict(zip(fit.priors, zip(design.terms, design.split(own))))
+        self.beliefs = dict(zip(fit.priors, zip(design.columns, design.split(own))))
         for term, (columns, beliefs) in self.beliefs.items():
             beliefs[:] = first = first_belief(fit.priors[term])
             known = inherited.get(Slot(Belief, str(term)))
@@ -227,11 +227,11 @@ class OnlineFit(AdditiveFit, kind="online"):
 
     def __init__(self, model: Online, training: Timeline | None, priors: Mapping[Term, Prior]):
         super().__init__(model, training)
-        self.priors = priors
+        self.priors, self.terms = priors, tuple(priors)
 
     @property
     def formula(self) -> str:
-        return formula_text(tuple(self.priors))
+        return formula_text(self.terms)
 
     def shared_belief(self, states: States) -> SharedBelief:
         """A copy of the one in these states, or else the prior."""

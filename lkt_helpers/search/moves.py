@@ -20,7 +20,7 @@ from lkt_helpers.models.metrics import auc, rmse
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.estimate import Estimate, Guess
 from lkt_helpers.solvers.newton import Point
-from lkt_helpers.solvers.nonlinear import tune
+from lkt_helpers.solvers.nonlinear import tune_parameters
 
 TOLERANCE = 0.01  # of a candidate's log-likelihood
 ROW_METRICS = {"auc": auc, "rmse": rmse}  # the others follow from the log-likelihood
@@ -96,7 +96,7 @@ class Trials:
         own = [
             factor for factor in free_factors(move.add) if factor not in move.base.values.settings
         ]
-        return self.snapshot(tune(self.start(move), own, TOLERANCE))
+        return self.snapshot(tune_parameters(self.start(move), own, TOLERANCE))
 
     def estimate(self, moves: list[Move]) -> list[Move]:
         """Estimate log-likelihoods from the gradient and Hessian at the moves' common base.

@@ -21,7 +21,7 @@ from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.search.candidates import Search, bundles
 from lkt_helpers.search.moves import ROW_METRICS, TOLERANCE, Move, Snapshot, Trials
 from lkt_helpers.solvers.estimate import RIDGE, Estimate
-from lkt_helpers.solvers.nonlinear import complete, tune_all
+from lkt_helpers.solvers.nonlinear import complete, tune_variances
 
 THRESHOLDS = {"bic": 10.0, "aic": 10.0, "auc": 0.001, "r2": 0.002, "rmse": 0.0005}
 
@@ -247,7 +247,7 @@ class Rounds:
 
     def arrive(self, estimate: Estimate, action: str, term: str) -> None:
         """Re-estimate all parameters, and make this the present model."""
-        estimate = tune_all(estimate, TOLERANCE)
+        estimate = tune_variances(estimate, TOLERANCE)
         now, point = self.trials.snapshot(estimate), estimate.point
         row = {"step": self.step, "action": action, "term": term, "n_params": now.n_params}
         row |= fit_scores(point.y, point.p, now.n_params) | {"formula": formula_text(now.terms)}

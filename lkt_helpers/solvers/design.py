@@ -31,7 +31,7 @@ class Design:
     """
 
     def __init__(self, terms: Sequence[Columns], n: int) -> None:
-        self.terms, self.n = terms, n
+        self.columns, self.n = terms, n
         levels = {i: term.levels for i, term in enumerate(terms) if term.levels is not None}
         shared = [i for i in range(len(terms)) if i not in levels]
         grouped = sorted(levels, key=lambda i: (levels[i].one_per_row, terms[i].width))

@@ -36,6 +36,7 @@ class Estimate:
     settings: Settings
     ridges: Mapping[Term, float]  # for a random effect, 1 / variance
     point: Point
+    gave_up: bool = False  # on the nonlinear parameters or the variances
 
     @classmethod
     def start(
@@ -55,7 +56,7 @@ class Estimate:
         ridges = {term: guess.ridges.get(term, 1.0 if term.random else ridge) for term in terms}
         design = Design([columns_of(term.using(settings)) for term in terms], len(timeline))
         if design.width > MOST_COEFFICIENTS:
-            widths = {term: columns.width for term, columns in zip(terms, design.terms)}
+            widths = {term: columns.width for term, columns in zip(terms, design.columns)}
             widest = max(widths, key=lambda term: widths[term])
             raise LKTError(
                 f"The model is too large to fit: {widest} has {widths[widest]:,} coefficients, and "
@@ -71,7 +72,7 @@ class Estimate:
 
     @property
     def columns(self) -> dict[Term, Columns]:
-        return dict(zip(self.terms, self.point.design.terms))
+        return dict(zip(self.terms, self.point.design.columns))
 
     @property
     def n_params(self) -> int:
@@ -92,6 +93,10 @@ class Estimate:
         """With the best coefficients for these parameters and ridges."""
         return replace(self, point=minimise(self.point, tolerance))
 
+    @property
+    def converged(self) -> bool:
+        return self.point.converged and not self.gave_up
+
     def moved(self, settings: Settings, ridges: Mapping[Term, float] | None = None) -> Estimate:
         """With other parameters or ridges. Only the columns that change are computed again."""
         known = {term.using(self.settings): columns for term, columns in self.columns.items()}
@@ -101,7 +106,3 @@ class Estimate:
 
         guess = Guess(settings, ridges or self.ridges, self.coef)
         return self.start(self.timeline, self.terms, guess=guess, columns_of=columns_of)
-
-    def unconverged(self) -> Estimate:
-        self.point.converged = False
-        return self

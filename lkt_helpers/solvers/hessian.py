@@ -71,7 +71,7 @@ class IterativeHessian:
 
     def __init__(self, design: Design, weight: Floats, ridge: Floats) -> None:
         self.design, self.weight, self.ridge = design, weight, ridge
-        terms, widths = design.terms, [term.width for term in design.terms]
+        terms, widths = design.columns, [term.width for term in design.columns]
         by_width = np.argsort(widths, kind="stable")
         fits = np.cumsum(np.sort(widths)) <= MOST_DENSE
         small, shared = by_width[fits].tolist(), [i for i in by_width[fits] if widths[i] == 1]

@@ -14,32 +14,29 @@ LOWEST, HIGHEST = 0.00001, 0.99999  # of an estimated parameter
 MOST_ROUNDS = 200
 
 
-def complete(estimate: Estimate, tolerance: float = 1e-7) -> Estimate:
+def complete(estimate: Estimate) -> Estimate:
     """Estimate everything, then solve exactly with the parameters as a formula prints them."""
     factors = free_factors(estimate.terms)
-    if factors or any(term.random for term in estimate.terms):
-        estimate = tune_all(estimate, tolerance)
-    converged = estimate.point.converged or not factors
-    if factors:
-        settings = dict(estimate.settings)
-        for factor in factors:
-            for i in factor.free:
-                rounded = float(f"{settings[factor].parameters[i]:.6g}")
-                settings[factor] = settings[factor].with_parameter(i, rounded)
-        estimate = estimate.moved(settings)
-    estimate = estimate.solved()
-    return estimate if converged else estimate.unconverged()
+    if not (factors or any(term.random for term in estimate.terms)):
+        return estimate.solved()
+    estimate = tune_variances(estimate, tolerance=1e-7)
+    settings = dict(estimate.settings)
+    for factor in factors:
+        for i in factor.free:
+            rounded = float(f"{settings[factor].parameters[i]:.6g}")
+            settings[factor] = settings[factor].with_parameter(i, rounded)
+    return replace(estimate.moved(settings).solved(), gave_up=estimate.gave_up)
 
 
-def tune_all(estimate: Estimate, tolerance: float) -> Estimate:
-    """Alternate between the nonlinear parameters and the variances of random effects.
+def tune_variances(estimate: Estimate, tolerance: float) -> Estimate:
+    """Estimate the random effects' variances, if any, tuning all the parameters at each try.
 
     A variance becomes its term's sum of squared coefficients over their effective number. At
     the fixed point it maximises the Laplace approximation with the weights held.
     """
     random = [term for term in estimate.terms if term.random]
     for _ in range(MOST_ROUNDS):
-        estimate = tune(estimate, free_factors(estimate.terms), tolerance)
+        estimate = tune_parameters(estimate, free_factors(estimate.terms), tolerance)
         if not random:
             return estimate
         ridges, sizes, coef = dict(estimate.ridges), estimate.effective_sizes(), estimate.coef
@@ -50,10 +47,10 @@ def tune_all(estimate: Estimate, tolerance: float) -> Estimate:
         if change < 1e-4:
             return estimate
         estimate = estimate.moved(estimate.settings, ridges)
-    return estimate.unconverged()
+    return replace(estimate, gave_up=True)
 
 
-def tune(estimate: Estimate, factors: Sequence[Factor], tolerance: float) -> Estimate:
+def tune_parameters(estimate: Estimate, factors: Sequence[Factor], tolerance: float) -> Estimate:
     """Estimate the free parameters of some factors, solving for the coefficients at each try.
 
     The derivative of the logit by a parameter acts as one more column, which gives a
@@ -64,36 +61,35 @@ def tune(estimate: Estimate, factors: Sequence[Factor], tolerance: float) -> Est
     if not free:
         return estimate
     values = np.array([estimate.settings[factor].parameters[i] for factor, i in free])
-    last_values = last_gradient = None
+    step = last_gradient = np.zeros(len(free))
     for _ in range(MOST_ROUNDS):
         columns = np.array([_derivative(estimate, factor, i) for factor, i in free])
         gradient, hessian = estimate.point.profile(columns)
         hessian += np.diag(1e-7 * np.abs(hessian.diagonal()) + 1e-7)
-        if last_values is not None and last_gradient is not None:
-            hessian = _bfgs_update(hessian, values - last_values, gradient - last_gradient)
+        if step.any():
+            hessian = _bfgs_update(hessian, step, gradient - last_gradient)
         step = _bounded_step(gradient, hessian, values)
-        while -(step @ gradient) / 2 > tolerance:
+        while True:  # shorten the step until it helps
+            if -(step @ gradient) / 2 <= tolerance:  # too little is left to gain: done
+                return estimate
             tried = np.clip(values + step, LOWEST, HIGHEST)
-            settings = dict(estimate.settings)
-            for (factor, i), value in zip(free, tried):
-                settings[factor] = settings[factor].with_parameter(i, value)
-            trial = _restart(estimate.moved(settings)).solved(tolerance / 4)
+            trial = _with_values(estimate, free, tried).solved(tolerance / 4)
             if trial.point.objective < estimate.point.objective:
                 break
             step /= 3
-        else:
-            return estimate
-        last_values, last_gradient = values, gradient
-        values, estimate = tried, trial
-    return estimate.unconverged()
+        values, estimate, last_gradient = tried, trial, gradient
+    return replace(estimate, gave_up=True)
 
 
-def _restart(estimate: Estimate) -> Estimate:
-    """A long move can make the old coefficients worse than none at all."""
-    point = estimate.point
-    if point.objective < len(point.y):
-        return estimate
-    return replace(estimate, point=replace(point, coef=np.zeros_like(point.coef)))
+def _with_values(estimate: Estimate, free: list[tuple[Factor, int]], values: Floats) -> Estimate:
+    settings = dict(estimate.settings)
+    for (factor, i), value in zip(free, values):
+        settings[factor] = settings[factor].with_parameter(i, value)
+    moved = estimate.moved(settings)
+    # Coefficients of 0 lose ln 2 a row. If a long move has made the old ones lose 1, start anew.
+    if moved.point.objective < len(moved.timeline):
+        return moved
+    return replace(moved, point=replace(moved.point, coef=np.zeros_like(moved.point.coef)))
 
 
 def _derivative(estimate: Estimate, factor: Factor, i: int) -> Floats:
@@ -102,7 +98,7 @@ def _derivative(estimate: Estimate, factor: Factor, i: int) -> Floats:
     value, h = now.parameters[i] or 0.0, 1e-8
     nudged = {**estimate.settings, factor: now.with_parameter(i, value + h)}
     total = np.zeros(len(estimate.timeline))
-    for (term, coef), before in zip(estimate.coef.items(), estimate.point.design.terms):
+    for (term, coef), before in zip(estimate.coef.items(), estimate.point.design.columns):
         if factor in term.factors:
             change = term_columns(estimate.timeline, term.using(nudged)).values - before.values
             total += Columns(change, before.levels).times(coef / h)

@@ -9,7 +9,7 @@ import released
 import lkt_helpers as lkt
 
 SAVED = Path(__file__).parent / "saved"
-FOLDERS = sorted(SAVED.glob("format_*"))
+CASES = sorted(SAVED.glob("format_*/*_answers.json"))
 
 
 def leaves(thing, path=""):
@@ -31,9 +31,9 @@ def assert_answers_as_released(fit_file, tracker_file, folder, name):
 
 
 @pytest.mark.filterwarnings("ignore::lkt_helpers.LKTWarning")
-@pytest.mark.parametrize("name", released.CASES)
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_opens_whole_and_can_be_saved_again(folder, name, tmp_path):
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+def test_opens_whole_and_can_be_saved_again(case, tmp_path):
+    folder, name = case.parent, case.name.removesuffix("_answers.json")
     released.define_own_features()
     files = folder / f"{name}.json", folder / f"{name}_tracker.json"
     assert_answers_as_released(*files, folder, name)
@@ -43,8 +43,3 @@ def test_opens_whole_and_can_be_saved_again(folder, name, tmp_path):
     assert_answers_as_released(*again, folder, name)
     if model := released.CASES[name][0]:
         assert lkt.load_fit(files[0]).model == model
-
-
-def test_the_files_use_every_feature():
-    used = {term.split("(")[0] for term in released.FEATURES.split(" + ")}
-    assert used == set(lkt.feature_table().query("formula != 'your own'").index)

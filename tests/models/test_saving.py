@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import lkt_helpers as lkt
+from lkt_helpers.formulas.vocabulary import FEATURES
 
 MODELS = {
     "logistic": "logitdec(student) + logitdecevol(kc) + intercept@(item) + logsuc$(kc):item",
@@ -91,6 +92,17 @@ def test_an_unknown_name_in_a_file_is_an_error(file, name, tmp_path):
     path.write_text(json.dumps(saved | {"sha256": digest}), encoding="utf-8")
     with pytest.raises(lkt.LKTError, match="odd_"):
         (lkt.load_fit if saved["lkt_helpers"] == "fit" else lkt.load_tracker)(path)
+
+
+def test_a_built_in_feature_never_stands_in_for_ones_own(tmp_path):
+    @lkt.feature
+    def streak(history):
+        return history.correct[-2:].sum()
+
+    lkt.fit(LOG, "streak(kc)").save(tmp_path / "fit.json")
+    FEATURES["streak"] = FEATURES["linesuc"]  # as if a later release had taken the name
+    with pytest.raises(lkt.LKTError, match="your own .'streak'"):
+        lkt.load_fit(tmp_path / "fit.json")
 
 
 def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
