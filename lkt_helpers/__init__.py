@@ -33,6 +33,8 @@ from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.models.online import Online, recommended
+from lkt_helpers.models.two_stage import TwoStage
+from lkt_helpers.rows.merge import combine
 from lkt_helpers.search.candidates import PRESETS
 from lkt_helpers.search.lasso import Lasso
 from lkt_helpers.search.stepwise import Stepwise
@@ -50,11 +52,13 @@ __all__ = [
     "Logistic",
     "Online",
     "Stepwise",
+    "TwoStage",
     "assign_folds",
     "available",
     "bootstrap",
     "calibration",
     "cold_start",
+    "combine",
     "compare_fits",
     "compare_kc_models",
     "compute_features",

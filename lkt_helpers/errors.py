@@ -30,6 +30,11 @@ def suggest(name: object, known: Iterable[object]) -> str:
     return f"Choose from: {', '.join(names.values()) or '(none)'}."
 
 
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the most similar of some names, however unlike it is."""
+    return f"The nearest is {difflib.get_close_matches(name, known, n=1, cutoff=0)[0]!r}."
+
+
 def require_count(name: str, value: object, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise LKTError(f"{name} must be a whole number of at least {least}, not {value!r}.")

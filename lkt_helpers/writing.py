@@ -3,7 +3,8 @@
 import contextlib
 import csv
 import re
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,23 @@ _LIKE_A_FORMULA = re.compile(r"\s*[=+\-@]")
 
 @contextlib.contextmanager
 def whole_or_nothing(path: Path) -> Iterator[Path]:
-    """A path to write to, which then replaces ``path``. An older file survives a failure."""
+    """A path to write to, which then replaces ``path``. An older file survives a failure.
+
+    The new file takes the older one's permissions, and its place behind any link.
+    """
+    target = path.resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-            yield Path(scratch, path.name)
-            Path(scratch, path.name).replace(path)
+        partial.touch()
+        if target.exists():
+            shutil.copymode(target, partial)
+        yield partial
+        partial.replace(target)
     except OSError as error:
         raise type(error)(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def write_sheet(table: pd.DataFrame, path: Path) -> None:

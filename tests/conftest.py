@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -38,3 +39,11 @@ def forget_se():
 @pytest.fixture(scope="session")
 def small_log():
     return lkt.simulate(60, 4)
+
+
+@pytest.fixture(scope="session")
+def spanish():
+    path = Path(os.environ.get("LKT_DATA", "data"), "spanish_sample.tsv")
+    if not (path.exists() or os.environ.get("LKT_REQUIRE_DATA")):
+        pytest.skip(f"needs {path}")
+    return lkt.read_log(path, quiet=True)

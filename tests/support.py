@@ -16,6 +16,7 @@ MODELS = {
     "bkt": lkt.BKT(),
     "elo": lkt.Elo(),
     "online": lkt.Online(),
+    "two stages": lkt.TwoStage(lkt.Elo(0.2), "errordec(student, 0.9, weight=first)"),
     "stepwise": lkt.Stepwise(features=["logsuc", "recency"], threshold=-3, drop_threshold=-9),
     "lasso": lkt.Lasso(features=["logsuc", "intercept", "propdec"], lambdas=[0.02]),
 }

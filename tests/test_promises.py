@@ -84,7 +84,9 @@ def test_3_another_file_comes_after_the_training_rows():
     log = LOG.sort_values("order").drop(columns=["time", "order"])
     first, second = (part.reset_index(drop=True) for part in (log[:150], log[150:]))
     fit = lkt.fit(first, "logitdec(kc, 0.7)")
-    np.testing.assert_allclose(fit.predict(second), fit.predict(log, history=None)[150:])
+    np.testing.assert_allclose(
+        fit.predict(second, later=True), fit.predict(log, history=None)[150:]
+    )
 
 
 @pytest.mark.parametrize("start", [0, 5000])

@@ -15,11 +15,13 @@ from lkt_helpers.evaluation.scoring import METRICS, in_time_order
 from lkt_helpers.evaluation.splits import splits
 from lkt_helpers.features.columns import terms_on
 from lkt_helpers.formulas.parser import check_component
+from lkt_helpers.logs.read.headers import kc_models as datashop_kc_models
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.fitting import as_model
 from lkt_helpers.models.inference import tail
 from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.models.metrics import Ranking, clipped, row_losses
+from lkt_helpers.rows.kc_models import kc_models_of
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import Table, noted
 
@@ -153,7 +155,8 @@ def compare_kc_models(
     model
         A model that uses the component ``kc``.
     kc_models
-        Column names. The default is ``kc`` and those in ``log.attrs["kc_models"]``.
+        Column names. The default is ``kc``, those in ``log.attrs["kc_models"]``, and a DataShop
+        file's other KC models, such as ``KC (Field)``.
     folds, by, seed
         See `assign_folds`.
 
@@ -172,9 +175,10 @@ def compare_kc_models(
     'kc'
     """
     timeline, model = Timeline.of(log).answered(), as_model(model)
+    columns = kc_models_of(log.columns, log.attrs, kc_models)
     if kc_models is None:
-        kc_models = [c for c in ["kc", *log.attrs.get("kc_models", [])] if timeline.has(c)]
-    columns = list(dict.fromkeys([kc_models] if isinstance(kc_models, str) else kc_models))
+        offered = dict.fromkeys(["kc", *columns, *datashop_kc_models(map(str, log.columns))])
+        columns = [c for c in offered if timeline.has(c) and len(timeline.levels(c).names)]
     for column in columns:
         check_component(column)
     covered = np.all([timeline.levels(column).sizes for column in columns], axis=0)

@@ -10,6 +10,7 @@ from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
 from lkt_helpers.evaluation.scoring import score_rows
 from lkt_helpers.evaluation.splits import Split, splits
+from lkt_helpers.formulas.terms import numeric_columns
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.fitting import as_model
 from lkt_helpers.parallel import Workers
@@ -100,9 +101,26 @@ def run_splits(
 def _fit_and_report(data: tuple[Timeline, Sequence[Split]], job: Any) -> Any:
     (timeline, chosen), (name, model, i, report) = data, job
     try:
-        return report(model.fit_timeline(timeline.take(chosen[i].train)), timeline, chosen[i])
+        fit = model.fit_timeline(timeline.take(chosen[i].train))
+        for column in numeric_columns(fit.terms):
+            _refuse_fitted_values(timeline, column)
+        return report(fit, timeline, chosen[i])
     except LKTError as error:
         raise type(error)(f"In model {name!r}: {error}") from None
+
+
+def _refuse_fitted_values(timeline: Timeline, column: str) -> None:
+    """A logistic fit's predictions for its own rows add up to their outcomes, all but exactly."""
+    if not timeline.has(column) or timeline.attrs.get("as_is"):
+        return
+    rows = timeline.answered()
+    p = rows.numbers(column)
+    if 0 < p.min() < p.max() < 1 and abs((p - rows.y).sum()) < 0.01:
+        raise LKTError(
+            f"Column {column!r} holds a model's predictions for the rows that it was fitted on, "
+            "so it has seen the test rows' answers. Let that model be fitted again in each fold: "
+            f"drop the column, and use lkt.TwoStage(first, second, column={column!r})."
+        )
 
 
 def _predictions(fit: Fit, timeline: Timeline, split: Split) -> tuple[Floats, bool]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lkt_helpers.arrays import Floats, Ints, Value
 from lkt_helpers.features import kernels
-from lkt_helpers.features.history import POSITION, PRACTICE_CLOCK, History
+from lkt_helpers.features.history import DERIVED, History
 from lkt_helpers.features.kernels import Responses
 from lkt_helpers.features.states import Kind, Owner, Slot, States
 from lkt_helpers.rows.cells import require_finite
@@ -29,7 +29,7 @@ class BatchHistory(History):
         super().__init__(component, everyone, timeline.has("time"))
         self.timeline, self.final = timeline, final
         self.levels = timeline.levels(component)
-        self.y = self.levels.spread(timeline.y)
+        self.y = self.levels.spread(timeline.y_to_learn if self.everyone else timeline.y)
         found = timeline.cached(("keys", component, self.everyone), self._find_keys)
         self.keys, self.student_of_key, self.level_of_key = found
 
@@ -95,7 +95,7 @@ class BatchHistory(History):
 
 def row_values(timeline: Timeline, column: str, final: States | None = None) -> Value:
     """Each row's value of a numeric column."""
-    if column in (POSITION, PRACTICE_CLOCK):
+    if column in DERIVED:
         return BatchHistory(timeline, "student", final=final).derived(column)
     values = timeline.numbers(column)
     return values if column in ("time", "duration") else require_finite(values, column)

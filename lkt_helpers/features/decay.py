@@ -62,8 +62,9 @@ def expdecfail(history: History, d: float = 0.8) -> Value:
 def baseratepropdec(history: History, d: float = 0.9) -> Value:
     """This level's share of the student's recent practice:
     ``sum of d^(m - i) at this level / G(m + 2)`` (the R package). m counts all their rows."""
-    at_this_level = history.faded(POSITION, rate=-np.log(d)).tries / d
-    return at_this_level / geometric_sum(d, history.now(POSITION) + 2)
+    m = history.now(POSITION)
+    at_this_level = history.faded(POSITION, -np.log(d), now=m).tries / d
+    return at_this_level / geometric_sum(d, m + 2)
 
 
 def geometric_sum(d: float, m: Value) -> Value:

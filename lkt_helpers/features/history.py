@@ -14,9 +14,12 @@ from lkt_helpers.features import kernels
 from lkt_helpers.features.kernels import Counts, Decayed
 from lkt_helpers.features.states import Kind
 
-# Two columns that every log has, worked out from all the student's earlier rows.
+# Columns that every log has, worked out from all the student's earlier rows.
 POSITION = "(position)"  # how many they are
 PRACTICE_CLOCK = "(practice clock)"  # the sum of their durations
+LAST_GAP = "(last gap)"  # the seconds since the last of them
+DERIVED = (POSITION, PRACTICE_CLOCK, LAST_GAP)
+USUAL_GAP = 15.0  # seconds from one question to the next
 
 
 def elapsed(seconds: Value) -> Value:
@@ -69,16 +72,30 @@ class History(ABC):
             return self.summary(Decayed, None, d, (ghosts, ghosts))
         return self.recall(kernels.decayed_window, None, d, ghosts, window)
 
-    def faded(self, column: str, rate: float) -> Counts:
+    def time(self, ignore_gap: float | None = None) -> Value:
+        """The row's time t.
+
+        If times mark the answers, a short gap since the student's previous row is the time spent
+        on this very question, which gives its outcome away. A gap under ``ignore_gap`` seconds
+        therefore counts as the usual one.
+        """
+        if ignore_gap is None:
+            return self.now("time")
+        gap = self.now(LAST_GAP)
+        return self.now("time") + (gap < ignore_gap) * (USUAL_GAP - gap)
+
+    def faded(self, column: str, rate: float, now: Value) -> Counts:
         """Successes and failures, each counting exp(-rate * age). Age is measured on a column."""
         state = self.summary(kernels.Fading, column, rate)
-        age = np.maximum(self.now(column) - state.last, 0.0)
+        age = np.maximum(now - state.last, 0.0)
         old, new = np.exp(-rate * age), np.exp(-rate * elapsed(age))
         successes = state.old_successes * old + state.new_successes * new
         return Counts(successes, state.old_failures * old + state.new_failures * new)
 
     def derived(self, column: str) -> Value:
-        """`POSITION` or `PRACTICE_CLOCK`, if this is the history on the component "student"."""
+        """One of the `DERIVED` columns, if this is the history on the component "student"."""
         if column == POSITION:
             return self.n
+        if column == LAST_GAP:
+            return self.now("time") - self.summary(kernels.Ends, "time").last
         return self.summary(kernels.PracticeTime, "duration").seconds

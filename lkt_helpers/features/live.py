@@ -7,7 +7,7 @@ from typing import Any
 
 from lkt_helpers.arrays import Value
 from lkt_helpers.errors import LKTError
-from lkt_helpers.features.history import POSITION, PRACTICE_CLOCK, History
+from lkt_helpers.features.history import DERIVED, History
 from lkt_helpers.features.kernels import Responses
 from lkt_helpers.features.states import Kind, Owner, Slot, States
 from lkt_helpers.formulas.terms import Factor, Term
@@ -33,7 +33,7 @@ class LiveHistory(History):
     def now(self, column: str) -> Value:
         row = self.features.row
         if column not in row:
-            if column not in (POSITION, PRACTICE_CLOCK):
+            if column not in DERIVED:
                 raise LKTError(f"This model needs {column}= for each response.")
             student = self.features.history("student").at(self.features.student)
             row[column] = student.derived(column)

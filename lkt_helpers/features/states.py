@@ -3,7 +3,7 @@
 A *state* is a named tuple of a few numbers, such as one student's `Counts` on one KC.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ class Slot(NamedTuple):
     column: str | None = None
     d: float = 0.0
     start: tuple[float, ...] = ()
+    stage: str = ""  # which part of a `TwoStage` model it belongs to
 
 
 States = dict[Slot, dict[Owner, Any]]
@@ -38,7 +39,7 @@ def saved_as(name: str, fields: str) -> Callable[[Kind], Kind]:
     return register
 
 
-def copy_states(states: States) -> States:
+def copy_states(states: Mapping[Slot, Any]) -> States:
     """A state is replaced and never edited, so only the tables need copying."""
     return {slot: dict(table) for slot, table in states.items()}
 
@@ -53,7 +54,7 @@ def states_to_saved(states: States) -> list[dict[str, Any]]:
             values = dict(zip(fields, zip(*table.values()), strict=True))
             form: Any = {"state": name, "component": slot.component, "column": slot.column}
             form |= {"d": slot.d, "start": slot.start, "students": students, "levels": levels}
-            forms.append(form | {"values": values})
+            forms.append(form | {"values": values, "stage": slot.stage})
     return forms
 
 
@@ -63,7 +64,7 @@ def states_from_saved(forms: list[dict[str, Any]]) -> States:
 
 def _table_from_saved(
     state: str, component: str, column: Any, d: float, start: Any, students: Any, levels: Any,
-    values: dict[str, Any],
+    values: dict[str, Any], stage: str = "",
 ) -> tuple[Slot, dict[Owner, Any]]:  # fmt: skip
     kinds = {name: (kind, fields) for kind, (name, fields) in SAVED_NAMES.items()}
     kind, fields = kinds[state]
@@ -72,4 +73,4 @@ def _table_from_saved(
     table = {}
     for student, level, *cells in zip(students, levels, *values.values(), strict=True):
         table[student, level] = kind(*(np.array(x) if isinstance(x, tuple) else x for x in cells))
-    return Slot(kind, component, column, d, start), table
+    return Slot(kind, component, column, d, start, stage), table

@@ -1,4 +1,7 @@
-"""Features of forgetting, which read the times of a history's rows. All are 0 without a history."""
+"""Features of forgetting, which read the times of a history's rows. All are 0 without a history.
+
+`History.time` explains ``ignore_gap``.
+"""
 
 import numpy as np
 
@@ -11,10 +14,10 @@ from lkt_helpers.rows.clock import DAY
 
 
 @built_in(Family.TIMING, prior_sd=3)
-def recency(history: History, d: float = 0.3) -> Value:
+def recency(history: History, d: float = 0.3, *, ignore_gap: float | None = None) -> Value:
     """How recent the last try was: ``(t - t_n)^-d`` (the 2023 paper)."""
     ends = history.summary(Ends, "time")
-    return ends.begun * elapsed(history.now("time") - ends.last) ** -d
+    return ends.begun * elapsed(history.time(ignore_gap) - ends.last) ** -d
 
 
 @built_in(Family.TIMING, prior_sd=3)
@@ -32,27 +35,27 @@ def recencyfail(history: History, d: float = 0.3) -> Value:
 
 
 @built_in(Family.TIMING, limits=POSITIVE)
-def dashafm(history: History, d: float = 0.1) -> Value:
+def dashafm(history: History, d: float = 0.1, *, ignore_gap: float | None = None) -> Value:
     """Tries, fading with time: ``ln(1 + sum of exp(-(t - t_i) / (d days)))`` (the R package)."""
-    return np.log1p(history.faded("time", rate=1 / (d * DAY)).tries)
+    return np.log1p(history.faded("time", 1 / (d * DAY), history.time(ignore_gap)).tries)
 
 
 @built_in(Family.TIMING, limits=POSITIVE)
-def dashsuc(history: History, d: float = 0.1) -> Value:
+def dashsuc(history: History, d: float = 0.1, *, ignore_gap: float | None = None) -> Value:
     """Successes, fading with time: ``dashafm over successes`` (the R package)."""
-    return np.log1p(history.faded("time", rate=1 / (d * DAY)).successes)
+    return np.log1p(history.faded("time", 1 / (d * DAY), history.time(ignore_gap)).successes)
 
 
 @built_in(Family.TIMING, limits=POSITIVE)
-def dashfail(history: History, d: float = 0.1) -> Value:
+def dashfail(history: History, d: float = 0.1, *, ignore_gap: float | None = None) -> Value:
     """Failures, fading with time: ``dashafm over failures`` (the R package)."""
-    return np.log1p(history.faded("time", rate=1 / (d * DAY)).failures)
+    return np.log1p(history.faded("time", 1 / (d * DAY), history.time(ignore_gap)).failures)
 
 
 @built_in(Family.TIMING, prior_sd=3)
-def base(history: History, d: float = 0.3) -> Value:
+def base(history: History, d: float = 0.3, *, ignore_gap: float | None = None) -> Value:
     """Tries, forgotten since the first try: ``ln(1 + n) (t - t_1)^-d`` (the R package)."""
-    return logafm(history) * _age(history) ** -d
+    return logafm(history) * _age(history, ignore_gap) ** -d
 
 
 @built_in(Family.TIMING, prior_sd=3)
@@ -127,9 +130,9 @@ def ppef(history: History, c: float = 0.3, b: float = 0.2, m: float = 0.1, x: fl
     return power(history.f, c) * _ppe_retention(history, b, m, x)
 
 
-def _age(history: History) -> Value:
+def _age(history: History, ignore_gap: float | None = None) -> Value:
     """t - t_1."""
-    return elapsed(history.now("time") - history.summary(Ends, "time").first)
+    return elapsed(history.time(ignore_gap) - history.summary(Ends, "time").first)
 
 
 def _mix(wall_time: Value, practice_time: Value, b: float) -> Value:

@@ -8,7 +8,16 @@ from collections.abc import Iterable
 from typing import NamedTuple, NoReturn
 
 from lkt_helpers.errors import FormulaError, LKTError, suggest
-from lkt_helpers.formulas.terms import GLOBAL, NAME, Factor, Term, Terms, window_seconds
+from lkt_helpers.formulas.terms import (
+    GLOBAL,
+    LENGTHS_OF_TIME,
+    NAME,
+    Factor,
+    Term,
+    Terms,
+    column_text,
+    window_seconds,
+)
 from lkt_helpers.formulas.vocabulary import FEATURES, Feature
 from lkt_helpers.rows.leaks import known_after_response
 
@@ -47,7 +56,8 @@ def check_component(name: str) -> None:
     if known_after_response(name):
         raise LKTError(
             f"{name!r} is known only after the response, so a model that reads a row's own value "
-            "of it has seen the answer. Leave it out, or rename it if it is known beforehand."
+            "of it has seen the answer. Leave it out. If it is in fact known beforehand, write "
+            f"known({column_text(name)}) in a formula, or rename it."
         )
 
 
@@ -116,7 +126,7 @@ class _Parser:
         name = self.peek()
         if name.kind not in ("name", "quoted"):
             self.fail(name, "Expected a term, such as logsuc(kc).")
-        if self.peek(1).text not in ("(", "$", "@"):
+        if name.text == "known" or self.peek(1).text not in ("(", "$", "@"):
             if name.text in FEATURES and name.text not in (self.columns or ()):
                 self.fail(name, f"{name.text} needs a component, as in {name.text}(kc).")
             return Factor("intercept", self.component(), (), (), "", FEATURES["intercept"])
@@ -144,6 +154,13 @@ class _Parser:
         return name
 
     def component(self) -> str:
+        """A column that exists before the response. ``known(column)`` vouches for one."""
+        if self.peek().text == "known" and self.peek(1).text == "(":
+            self.at += 2
+            token, name = self.peek(), self.column()
+            if name == "correct" or not self.accept(")"):
+                self.fail(token, "known() takes one column, other than the outcome.")
+            return name
         token, name = self.peek(), self.column()
         try:
             check_component(name)
@@ -200,9 +217,9 @@ class _Parser:
         token = self.peek()
         if key == "weight":
             return self.column()
-        if key == "within":
+        if key in LENGTHS_OF_TIME:
             if token.kind != "text" or (window_seconds(self.next().text[1:-1]) or 0) < 1:
-                self.fail(token, 'within= takes a length of time such as "30min", "1h" or "7d".')
+                self.fail(token, f'{key}= takes a length of time such as "30min", "1h" or "7d".')
             return token.text[1:-1]
         value = self.number(key, 1 if key == "window" else 1e-9, 1e9)
         if key == "window" and not value.is_integer():

@@ -10,14 +10,20 @@ from typing import Any
 
 from lkt_helpers.arrays import Value
 from lkt_helpers.formulas.vocabulary import Feature
+from lkt_helpers.rows.leaks import known_after_response
 
 NAME = r"[^\W\d][\w.]*"
+LENGTHS_OF_TIME = ("within", "ignore_gap")  # the options that are written like "7d"
 SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 
 
 def column_text(name: str) -> str:
     """A column's name as a formula writes it."""
     return name if re.fullmatch(NAME, name) else "`" + name.replace("`", "``") + "`"
+
+
+def component_text(name: str) -> str:
+    return f"known({column_text(name)})" if known_after_response(name) else column_text(name)
 
 
 def number_text(value: float) -> str:
@@ -69,17 +75,17 @@ class Factor:
 
     @cached_property
     def _keywords(self) -> dict[str, Any]:
-        return {k: window_seconds(str(v)) if k == "within" else v for k, v in self.options}
+        return {k: window_seconds(str(v)) if k in LENGTHS_OF_TIME else v for k, v in self.options}
 
     def value(self, history: Any) -> Value:
         return self.feature.function(history, *self.parameters, **self._keywords)
 
     def __str__(self) -> str:
-        arguments = [column_text(self.component)]
+        arguments = [component_text(self.component)]
         if len(self.free) < len(self.parameters):
             arguments += ["?" if p is None else number_text(p) for p in self.parameters]
         for key, value in self.options:
-            if key == "within":
+            if key in LENGTHS_OF_TIME:
                 arguments.append(f'{key}="{value}"')
             elif isinstance(value, str):
                 arguments.append(f"{key}={column_text(value)}")
@@ -132,7 +138,7 @@ class Term:
         if len(self.factors) < 2:
             return str(self.factors[0]) if self.factors else "intercept"
         return ":".join(
-            column_text(f.component) if f.is_intercept and not f.mark else str(f)
+            component_text(f.component) if f.is_intercept and not f.mark else str(f)
             for f in self.factors
         )
 
@@ -149,6 +155,13 @@ def formula_text(terms: Terms) -> str:
 def free_factors(terms: Terms) -> list[Factor]:
     """The factors with parameters to estimate. One that is in several terms counts once."""
     return list(dict.fromkeys(f for term in terms for f in term.factors if f.free))
+
+
+def numeric_columns(terms: Terms) -> set[str]:
+    """The columns that ``numer`` and ``weight=`` read."""
+    factors = [factor for term in terms for factor in term.factors]
+    weights = {str(value) for f in factors for key, value in f.options if key == "weight"}
+    return weights | {factor.component for factor in factors if factor.is_numeric}
 
 
 def count_parameters(terms: Terms) -> int:

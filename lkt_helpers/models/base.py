@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,11 +21,17 @@ from lkt_helpers.formulas.vocabulary import OWN
 from lkt_helpers.models import saving
 from lkt_helpers.models.engine import Engine
 from lkt_helpers.models.metrics import fit_scores
+from lkt_helpers.models.population import (
+    TrainingRecord,
+    inside_training_period,
+    population_of,
+    with_population,
+)
 from lkt_helpers.models.saving import Form
-from lkt_helpers.models.tracker import Tracker
+from lkt_helpers.models.tracker import Tracker, require_history
 from lkt_helpers.parallel import one_blas_thread
-from lkt_helpers.rows.clock import clock_of
-from lkt_helpers.rows.merge import as_next_rows, merge
+from lkt_helpers.rows.clock import clock_of, require_one_clock
+from lkt_helpers.rows.merge import asks_what_comes_next, merge
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import as_html
 
@@ -56,16 +62,6 @@ class Model(ABC):
             )
         with one_blas_thread():
             return self.learn_from(timeline)
-
-
-class TrainingRecord(NamedTuple):
-    """What a saved fit knows of its training rows."""
-
-    n: int
-    columns: tuple[str, ...]
-    clock: str | None
-    last_time: float | None
-    last_order: float | None
 
 
 class Fit(ABC):
@@ -134,7 +130,9 @@ class Fit(ABC):
 
     # What all fits share.
 
-    def predict(self, log: pd.DataFrame, history: EarlierRows = "training") -> pd.Series:
+    def predict(
+        self, log: pd.DataFrame, history: EarlierRows = "training", later: bool = False
+    ) -> pd.Series:
         """The probability of a correct answer in each row, on the log's index.
 
         Parameters
@@ -143,53 +141,51 @@ class Fit(ABC):
             The rows to predict. Each sees the outcomes of earlier rows, never its own; a row
             whose ``correct`` is missing adds nothing to later histories.
         history
-            The rows that ``log`` is merged with: the training rows, another log, or None.
+            The students' earlier rows: the training rows, another log, or None. What the fit has
+            learned about everyone stays, whichever it is.
+        later
+            Say that none of the rows is in the history or was trained on, and that they follow
+            it. This is needed for a new file without times, whose rows are numbered afresh.
 
         Returns
         -------
         Series
             Its ``attrs["new_level_rows"]`` counts the rows with a level unseen in training.
         """
-        timeline, rows = self.locate(log, history)
+        timeline, rows = self.locate(log, history, later)
         predicted = pd.Series(self.probabilities(timeline)[rows], log.index, name="predicted")
         predicted.attrs["new_level_rows"] = int(self.new_levels(timeline)[rows].sum())
         return predicted
 
-    def locate(self, log: pd.DataFrame, history: EarlierRows) -> tuple[Timeline, Ints]:
+    def locate(self, log: pd.DataFrame, history: EarlierRows, later: bool) -> tuple[Timeline, Ints]:
         """Merge a log with its history, and find the log's rows in the result."""
         if isinstance(log, pd.DataFrame) and "correct" not in log.columns:
             log = log.assign(correct=np.nan)
-        past, inherited = self._past(history)
-        new = Timeline.of(as_next_rows(log, past), inherited)
+        new, past = Timeline.of(log), self._past(history)
+        later = later or asks_what_comes_next(log, new, past)
         if self.reloaded and isinstance(history, str):
-            self._check_later(new)
-        timeline, rows = merge(past, new)
-        return timeline, new.restore(rows)
+            require_one_clock(self.record.clock, clock_of(log))
+            if not later and self.record.covers(new).any():
+                raise inside_training_period()
+            require_history(set(new.levels("student").names) & self.students_without_history())
+        timeline, rows = merge(past, new, later)
+        return self._starting_point(timeline, past, rows, later), new.restore(rows)
 
-    def _past(self, history: EarlierRows) -> tuple[Timeline | None, States]:
-        """The earlier rows; or, for a reloaded fit, the population's states after them."""
+    def _past(self, history: EarlierRows) -> Timeline | None:
         if isinstance(history, str) and history == "training":
-            return self._training, self.population if self.reloaded else {}
+            return self._training
         if history is None or (isinstance(history, pd.DataFrame) and history.empty):
-            return None, {}
-        return Timeline.of(history), {}
+            return None
+        return Timeline.of(history)
 
-    def _check_later(self, new: Timeline) -> None:
-        time, order = self.record.last_time, self.record.last_order
-        if not len(new) or order is None:
-            return
-        remedy = "Pass the earlier rows as history=, or history=None if there are none."
-        if time is not None and new.has("time"):
-            if (new.numbers("time")[0], new.frame["order"].iloc[0]) <= (time, order):
-                raise LKTError(
-                    "Some rows lie inside this saved fit's training period, and it holds no "
-                    f"responses from which to tell their histories. {remedy}"
-                )
-        elif new.frame["order"].min() <= order:
-            warn(
-                "Without times, a saved fit cannot tell whether these rows lie inside its "
-                f"training period. They are taken for new students' later rows. {remedy}"
-            )
+    def _starting_point(self, timeline: Timeline, past: Any, asked: Ints, later: bool) -> Timeline:
+        if not self.has_population or (past is not None and past is self._training):
+            return timeline
+        return with_population(self, timeline, np.isin(np.arange(len(timeline)), asked), later)
+
+    def students_without_history(self) -> set[str]:
+        """Those whom a saved fit names, and whose pasts it needs but does not hold."""
+        return set()
 
     def outside_training(self, timeline: Timeline, components: Iterable[str]) -> Mask:
         """The rows with a level that no training row had. To a saved fit every student is new."""
@@ -202,10 +198,14 @@ class Fit(ABC):
 
     def tracker(self, history: EarlierRows = "training") -> Tracker:
         """A `Tracker`, which goes on from the end of ``history`` one response at a time."""
-        past, inherited = self._past(history)
+        past = self._past(history)
         if past is None:
-            return Tracker(self, inherited, self.record.clock)
-        tracker = Tracker(self, self.final_states(past), clock_of(past.frame))
+            tracker = Tracker(self, self.population, self.record.clock)
+            if isinstance(history, str):
+                tracker.without_history = self.students_without_history()
+            return tracker
+        timeline = self._starting_point(past, past, np.empty(0, int), later=False)
+        tracker = Tracker(self, self.final_states(timeline), clock_of(past.frame))
         tracker.meet(past.answered())
         return tracker
 
@@ -241,21 +241,17 @@ class Fit(ABC):
 
     @cached_property
     def record(self) -> TrainingRecord:
-        rows = self.training
-        last_time = rows.numbers("time")[-1] if len(rows) and rows.has("time") else None
-        last_order = rows.numbers("order")[-1] if len(rows) else None
-        columns = tuple(map(str, rows.columns))
-        return TrainingRecord(len(rows), columns, clock_of(rows.frame), last_time, last_order)
+        return TrainingRecord.of(self.training)
+
+    @property
+    def has_population(self) -> bool:
+        """Whether it has learned more about everyone than fixed coefficients."""
+        factors = [factor for term in self.terms for factor in term.factors]
+        return self.learns_as_it_goes or any(factor.feature.everyone for factor in factors)
 
     @cached_property
     def population(self) -> States:
-        """The states after the training rows that belong to no student."""
-        population: States = {}
-        for slot, table in self.final_states(self.training).items():
-            for (student, level), state in table.items():
-                if student is None:
-                    population.setdefault(slot, {})[None, level] = state
-        return population
+        return population_of(self.final_states(self.training)) if self.has_population else {}
 
     @cached_property
     def fitted(self) -> Floats:
@@ -295,23 +291,23 @@ class Fit(ABC):
 def load_fit(path: str | Path) -> Any:
     """Reopen what ``fit.save`` wrote.
 
-    It predicts new students' later rows as the original does. For any other rows, pass
-    ``predict`` the earlier ones as ``history=``: a saved fit holds no responses.
+    It predicts new students' later rows as the original does. For students that it was trained
+    on, pass ``predict`` their earlier rows as ``history=``: a saved fit holds no responses.
     """
-    return saving.read(path, "fit", _rebuild_fit)
+    return saving.read(path, "fit", fit_from_saved)
 
 
 def load_tracker(path: str | Path) -> Tracker:
     """Reopen what ``tracker.save`` wrote."""
 
     def rebuild(fit: Form, **fields: Any) -> Tracker:
-        return Tracker.from_saved(_rebuild_fit(**fit), **fields)
+        return Tracker.from_saved(fit_from_saved(**fit), **fields)
 
     tracker: Tracker = saving.read(path, "tracker", rebuild)
     return tracker
 
 
-def _rebuild_fit(
+def fit_from_saved(
     kind: str, model: Form, learned: Form, record: Form, n_params: int, scores: Form,
     population: Any, own_features: Any = (),
 ) -> Fit:  # fmt: skip

@@ -155,12 +155,14 @@ class BKTFit(Fit, kind="bkt"):
         p = levels.collect(chance(before, theta.T.take(levels.codes, axis=1)), mean=True)
         return np.where(levels.sizes, p, chance(1 - pooled[PRIOR], pooled))
 
-    def mastery(self, log: pd.DataFrame, history: EarlierRows = "training") -> pd.Series:
+    def mastery(
+        self, log: pd.DataFrame, history: EarlierRows = "training", later: bool = False
+    ) -> pd.Series:
         """The probability that each row's KC is mastered, before its answer.
 
         `predict` gives the probability of a correct answer, which allows for guess and slip.
         """
-        timeline, rows = self.locate(log, history)
+        timeline, rows = self.locate(log, history, later)
         levels = timeline.levels(self.model.component)
         mastery = levels.collect(1 - self.follow(timeline).before, mean=True)
         mastery = np.where(levels.sizes, mastery, self.pooled["prior"])
@@ -197,8 +199,8 @@ class BKTFit(Fit, kind="bkt"):
 
 class BKTEngine(Engine):
     def __init__(self, fit: BKTFit, states: States) -> None:
-        self.components = [fit.model.component]
-        self.states = states.setdefault(Slot(Unmastered, fit.model.component), {})
+        self.components, self.states = [fit.model.component], states
+        self.unmastered = states.setdefault(Slot(Unmastered, fit.model.component), {})
         self.theta = dict(zip(fit.parameters.index, fit.parameters.to_numpy().tolist()))
         self.pooled = fit.pooled.tolist()
 
@@ -206,14 +208,14 @@ class BKTEngine(Engine):
         self.student, self.kcs = row["student"][0], []
         for kc in row[self.components[0]] or [UNSEEN]:
             theta = self.theta.get(kc, self.pooled)
-            state = self.states.get((self.student, kc)) or Unmastered(1 - theta[PRIOR])
+            state = self.unmastered.get((self.student, kc)) or Unmastered(1 - theta[PRIOR])
             self.kcs.append((kc, state.probability, theta))
         return float(sum(chance(before, theta) for _, before, theta in self.kcs) / len(self.kcs))
 
     def take_in(self, y: float) -> None:
         for kc, before, theta in self.kcs:
             if kc != UNSEEN:
-                self.states[self.student, kc] = Unmastered(update(before, y, theta))
+                self.unmastered[self.student, kc] = Unmastered(update(before, y, theta))
 
     def mastery(self, row: Row) -> float:
         self.predict(row)

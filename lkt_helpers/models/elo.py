@@ -60,27 +60,34 @@ class Elo(Model):
 
 
 @compilable
-def respond(ability: Any, student: Any, difficulty: Any, levels: Any, y: float, k: float) -> Any:
-    """Predict one response, and then move the ratings unless ``y`` is NaN."""
+def respond(
+    ability: Any, student: Any, difficulty: Any, levels: Any, y: float, k: float, learned: bool
+) -> Any:
+    """Predict one response, and then move the ratings unless ``y`` is NaN.
+
+    A response that the difficulties have ``learned`` from before moves only the ability.
+    """
     logit = ability[student]
     for level in levels:
         logit -= difficulty[level] / len(levels)
     p = sigmoid(logit)
     if not math.isnan(y):
         ability[student] += k * (y - p)
-        for level in levels:
-            difficulty[level] -= k * (y - p)
+        if not learned:
+            for level in levels:
+                difficulty[level] -= k * (y - p)
     return p
 
 
 @compiled
 def _respond_to_all(
-    students: Ints, sizes: Ints, levels: Ints, y: Floats, k: float,
+    students: Ints, sizes: Ints, levels: Ints, y: Floats, learned: Mask, k: float,
     ability: Floats, difficulty: Floats, p: Floats,
 ) -> None:  # fmt: skip
     start = 0
     for i in range(len(y)):
-        p[i] = respond(ability, students[i], difficulty, levels[start : start + sizes[i]], y[i], k)
+        own = levels[start : start + sizes[i]]
+        p[i] = respond(ability, students[i], difficulty, own, y[i], k, learned[i])
         start += sizes[i]
 
 
@@ -111,7 +118,7 @@ class EloFit(Fit, kind="elo"):
         if known := timeline.inherited.get(Slot(Difficulty, self.component)):
             difficulty[:] = [known.get((None, name), Difficulty()).rating for name in levels.names]
         p, k = np.empty(len(timeline)), float(self.k)
-        rows = students.codes, levels.sizes, levels.codes, timeline.y
+        rows = students.codes, levels.sizes, levels.codes, timeline.y, timeline.learned
         _respond_to_all(*rows, k, ability, difficulty, p)
         return p, pd.Series(ability, students.names), pd.Series(difficulty, levels.names)
 
@@ -162,10 +169,14 @@ class EloEngine(Engine):
         self.student = student
         self.ability = {student: self.abilities.get((student, student), Ability()).rating}
         self.difficulty = {x: self.difficulties.get((None, x), Difficulty()).rating for x in levels}
-        return float(respond(self.ability, student, self.difficulty, levels, math.nan, self.k))
+        return float(
+            respond(self.ability, student, self.difficulty, levels, math.nan, self.k, False)
+        )
 
     def take_in(self, y: float) -> None:
-        respond(self.ability, self.student, self.difficulty, list(self.difficulty), y, self.k)
+        respond(
+            self.ability, self.student, self.difficulty, list(self.difficulty), y, self.k, False
+        )
         self.difficulty.pop(UNSEEN, None)
         self.store(self.ability, self.difficulty)
 

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.live import Row
+from lkt_helpers.features.states import States
 
 
 class Engine(ABC):
-    """Its only memory is the tracker's `States`."""
-
+    states: States  # its only memory, which it updates in place
     components: list[str]  # the columns whose levels it needs, beside the student
 
     @abstractmethod

@@ -99,11 +99,17 @@ class AdditiveFit(Fit):
         return self.parts, {}
 
     def explain(
-        self, log: pd.DataFrame, row: Any = None, history: EarlierRows = "training"
+        self,
+        log: pd.DataFrame,
+        row: Any = None,
+        history: EarlierRows = "training",
+        later: bool = False,
     ) -> Explanation:
         """Each term's value and share of the logit, for the row with index label ``row``."""
-        timeline, rows = self.locate(log, history)
-        at = int(rows[row_position(log, row)])
+        timeline, rows = self.locate(log, history, later)
+        return self.explain_at(timeline, int(rows[row_position(log, row)]))
+
+    def explain_at(self, timeline: Timeline, at: int) -> Explanation:
         parts, extra = self.parts_at(timeline, at)
         lines, effects = [], {}
         for part in parts:

@@ -80,6 +80,16 @@ class LinearFit(AdditiveFit):
             term_columns(timeline, part.term, states)
         return states
 
+    def students_without_history(self) -> set[str]:
+        named = set()
+        if any(not factor.is_numeric for term in self.terms for factor in term.varying):
+            for part in self.parts:
+                if part.levels is not None and "student" in part.term.grouped_by:
+                    named |= set(
+                        part.levels.get_level_values(part.term.grouped_by.index("student"))
+                    )
+        return named
+
     def engine(self, states: States, timed: bool) -> LinearEngine:
         return LinearEngine(self.parts, states, timed)
 
@@ -90,7 +100,7 @@ class LinearFit(AdditiveFit):
 class LinearEngine(Engine):
     def __init__(self, parts: Sequence[FittedTerm], states: States, timed: bool) -> None:
         self.features = LiveFeatures([part.term for part in parts], states, timed)
-        self.components = self.features.components
+        self.components, self.states = self.features.components, states
         self.coef: list[Any] = [
             part.coef[0] if part.levels is None else dict(zip(as_tuples(part.levels), part.coef))
             for part in parts

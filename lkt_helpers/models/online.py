@@ -25,6 +25,7 @@ from lkt_helpers.models.inference import z_score
 from lkt_helpers.models.priors import DEFAULT, PER_KC_MODEL, RICHER, Prior, usable, vague_prior
 from lkt_helpers.models.saving import Form
 from lkt_helpers.rows.cells import check_columns
+from lkt_helpers.rows.kc_models import KCModels, kc_models_of
 from lkt_helpers.rows.levels import as_tuples
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.design import Design, as_sparse
@@ -80,15 +81,16 @@ class Online(Model):
         return fit
 
 
-def recommended(log: pd.DataFrame) -> Online:
+def recommended(log: pd.DataFrame, kc_models: KCModels = None) -> Online:
     """The model that we advise for a log: the most accurate explainable one that we have found.
 
-    It is `Online` with more features, on the log's other KC models too (those named in
-    ``log.attrs["kc_models"]``). Only the names of the columns decide it, never the outcomes.
+    It is `Online` with more features, on the log's other ``kc_models`` too. By default those are
+    the columns that ``log.attrs["kc_models"]`` names.
+    Only the names of the columns decide it, never the outcomes.
     """
     check_columns(log)
     priors = usable(DEFAULT, log.columns) | usable(RICHER, log.columns)
-    for component in log.columns.intersection(log.attrs.get("kc_models", [])):
+    for component in kc_models_of(log.columns, log.attrs, kc_models):
         priors = usable(PER_KC_MODEL, log.columns, component) | priors
     return Online(" + ".join(priors), priors)
 
@@ -121,13 +123,15 @@ def caution(variance: Value) -> Value:
 
 @compiled
 def predict_and_learn(
-    dense: Floats, starts: Ints, codes: Ints, values: Floats, y: Floats,
-    mean: Floats, covariance: Floats, own: Floats, logits: Floats, variances: Floats,
+    dense: Floats, starts: Ints, codes: Ints, values: Floats, y: Floats, learned: Mask,
+    mean: Floats, covariance: Floats, own: Floats, personal: Mask,
+    logits: Floats, variances: Floats,
 ) -> None:  # fmt: skip
     """Note each row's logit and its variance, then update the beliefs (assumed-density filtering).
 
     ``dense`` holds the shared terms' values. Row i's other values are ``starts[i]:starts[i + 1]``
-    of ``values``, and ``codes`` says which row of ``own`` is the `Belief` for each.
+    of ``values``, and ``codes`` says which row of ``own`` is the `Belief` for each. A row that was
+    ``learned`` from before updates only the ``personal`` ones, those about its student.
     """
     k = len(mean)
     x, gain = np.empty(k), np.empty(k)
@@ -151,14 +155,16 @@ def predict_and_learn(
         scale = caution(variances[i])
         p = sigmoid(scale * logit)
         surprise, information = scale * (y[i] - p), scale**2 * p * (1 - p)
-        for a in range(k):
-            mean[a] += surprise * gain[a]
-            for b in range(k):
-                covariance[a, b] -= information * (gain[a] * gain[b])
+        if not learned[i]:
+            for a in range(k):
+                mean[a] += surprise * gain[a]
+                for b in range(k):
+                    covariance[a, b] -= information * (gain[a] * gain[b])
         for e in range(starts[i], starts[i + 1]):
-            own_gain = own[codes[e], VARIANCE] * values[e]
-            own[codes[e], MEAN] += surprise * own_gain
-            own[codes[e], VARIANCE] += own[codes[e], DRIFT] - information * own_gain**2
+            if not learned[i] or personal[codes[e]]:
+                own_gain = own[codes[e], VARIANCE] * values[e]
+                own[codes[e], MEAN] += surprise * own_gain
+                own[codes[e], VARIANCE] += own[codes[e], DRIFT] - information * own_gain**2
 
 
 def forecast(logit: Value, variance: Value) -> Value:
@@ -201,12 +207,16 @@ class Replay:
         self.shared = mean, covariance = fit.shared_belief(inherited)
         self.logit, self.variance = np.empty(n), np.empty(n)
         y = timeline.y if until is None else np.where(np.arange(n) < until, timeline.y, np.nan)
+        k = len(mean)
+        personal = design.join(["student" in term.grouped_by for term in fit.terms]) > 0
         for rows, dense, blocks in design.pieces():
             rest = as_sparse(dense[:0], blocks)
             entries = rest.indptr.astype(np.int64), rest.indices.astype(np.int32), rest.data
-            out = self.logit[rows], self.variance[rows]
-            predict_and_learn(dense, *entries, y[rows], mean, covariance, own[len(mean) :], *out)
-        own[: len(mean), MEAN], own[: len(mean), VARIANCE] = mean, covariance.diagonal()
+            predict_and_learn(
+                dense, *entries, y[rows], timeline.learned[rows],
+                mean, covariance, own[k:], personal[k:], self.logit[rows], self.variance[rows],
+            )  # fmt: skip
+        own[:k, MEAN], own[:k, VARIANCE] = mean, covariance.diagonal()
 
     def parts(self, field: int) -> list[FittedTerm]:
         """The means or the variances, by term."""
@@ -233,7 +243,7 @@ class OnlineFit(AdditiveFit, kind="online"):
     def formula(self) -> str:
         return formula_text(self.terms)
 
-    def shared_belief(self, states: States) -> SharedBelief:
+    def shared_belief(self, states: Mapping[Slot, Any]) -> SharedBelief:
         """A copy of the one in these states, or else the prior."""
         priors = [prior for term, prior in self.priors.items() if not term.grouped_by]
         first = [prior.mean for prior in priors], np.diag([prior.sd**2 for prior in priors])
@@ -246,10 +256,14 @@ class OnlineFit(AdditiveFit, kind="online"):
         return np.asarray(forecast(replay.logit, replay.variance))
 
     def interval(
-        self, log: pd.DataFrame, level: float = 0.9, history: EarlierRows = "training"
+        self,
+        log: pd.DataFrame,
+        level: float = 0.9,
+        history: EarlierRows = "training",
+        later: bool = False,
     ) -> pd.DataFrame:
         """Each row's ``predicted`` probability, and the ``low`` and ``high`` ends of the belief."""
-        timeline, rows = self.locate(log, history)
+        timeline, rows = self.locate(log, history, later)
         replay = Replay(self, timeline)
         logit, variance = replay.logit[rows], replay.variance[rows]
         low, high = interval_ends(logit, variance, level)
@@ -328,10 +342,11 @@ class OnlineEngine(Engine):
             if term.grouped_by
         ]
         self.features = LiveFeatures(shared + [term for term, _, _ in self.grouped], states, timed)
-        self.components = self.features.components
+        self.components, self.states = self.features.components, states
         self.shared = fit.shared_belief(states)  # a copy, which is updated in place
         states[SHARED] = {EVERYONE: self.shared}
         self.y, self.logit, self.variance = np.empty((3, 1))
+        self.no = np.zeros(1, bool)
 
     def predict(self, row: Row) -> float:
         by_term, k = self.features.read(row), len(self.shared.mean)
@@ -362,4 +377,5 @@ class OnlineEngine(Engine):
 
     def _pass(self, y: float) -> None:
         self.y[0] = y
-        predict_and_learn(*self.row, self.y, *self.shared, self.own, self.logit, self.variance)
+        beliefs, out = (*self.shared, self.own, self.no), (self.logit, self.variance)
+        predict_and_learn(*self.row, self.y, self.no, *beliefs, *out)

@@ -1,6 +1,7 @@
 """The online model's default terms, and what it believes about them before any data.
 
 One set serves all logs. It was chosen on Cloze, FORGET-SE and varied simulations together.
+No term reads the time spent on the present question: see `History.time`.
 """
 
 from collections.abc import Collection
@@ -21,32 +22,31 @@ DEFAULT: dict[str, tuple[str, Prior]] = {
     "propdec(student, 0.7)": ("", Prior(0.3, 0.3)),
     "propdec(student, 0.98)": ("", Prior(0, 0.7)),
     "logafm(student)": ("", Prior(0, 0.1)),
-    "recency(student, 0.3)": ("time", Prior(0, 1)),
     "intercept(kc)": ("kc", Prior(0, 0.6, 0.002)),
     "student:kc": ("kc", Prior(0, 0.4, 0.05)),
     "powafm$(kc, 0)": ("kc", Prior(0, 0.2)),  # n^0: whether the KC has been tried before
     "logsuc(kc)": ("kc", Prior(0.4, 0.3)),
     "logfail(kc)": ("kc", Prior(0, 0.3)),
     "propdec(kc, 0.6)": ("kc", Prior(0.3, 0.5)),
-    "recency(kc, 0.15)": ("kc time", Prior(0.7, 1)),
-    "recency(kc, 0.5)": ("kc time", Prior(0.7, 4.5)),
-    "recency$(kc, 0.3)": ("kc time", Prior(0, 1)),
+    'recency(kc, 0.15, ignore_gap="10min")': ("kc time", Prior(0.7, 1)),
+    'recency(kc, 0.5, ignore_gap="10min")': ("kc time", Prior(0.7, 4.5)),
+    'recency$(kc, 0.3, ignore_gap="10min")': ("kc time", Prior(0, 1)),
     "intercept(item)": ("item", Prior(0, 0.7, 0.005)),
     "logsuc(item)": ("item", Prior(0.2, 0.3)),
 }
 
 # What `recommended` adds: once, and then for each further KC model.
 RICHER: dict[str, tuple[str, Prior]] = {
-    "dashafm(student, 0.02)": ("time", Prior(0, 0.1)),
-    "dashsuc(student, 0.02)": ("time", Prior(0, 0.1)),
-    "dashafm(kc, 0.01)": ("kc time", Prior(0, 0.3)),
-    "base(kc, 0.3)": ("kc time", Prior(0, 1)),
+    'dashafm(student, 0.02, ignore_gap="10min")': ("time", Prior(0, 0.1)),
+    'dashsuc(student, 0.02, ignore_gap="10min")': ("time", Prior(0, 0.1)),
+    'dashafm(kc, 0.01, ignore_gap="10min")': ("kc time", Prior(0, 0.3)),
+    'base(kc, 0.3, ignore_gap="10min")': ("kc time", Prior(0, 1)),
     "baseratepropdec(kc, 0.95)": ("kc", Prior(0, 1)),
     "propdec2(kc, 0.5)": ("kc", Prior(0, 0.5)),
     "powafm(kc, 0)": ("kc", Prior(0, 0.3)),
     "powafm(kc, 0):propdec(student, 0.98)": ("kc", Prior(0, 1)),
     "logfail(item)": ("item", Prior(0, 0.3)),
-    "recency(item, 0.3)": ("item time", Prior(0, 1.5)),
+    'recency(item, 0.3, ignore_gap="10min")': ("item time", Prior(0, 1.5)),
     "logitdecevol(item, 0.995)": ("item time", Prior(0, 0.3)),
 }
 PER_KC_MODEL: dict[str, tuple[str, Prior]] = {
@@ -55,10 +55,10 @@ PER_KC_MODEL: dict[str, tuple[str, Prior]] = {
     "logfail({})": ("", Prior(0, 0.3)),
     "powafm$({}, 0)": ("", Prior(0, 0.3)),
     "baseratepropdec({}, 0.8)": ("", Prior(0, 1)),
-    "recency({}, 0.15)": ("time", Prior(0, 1.5)),
-    "recency({}, 0.5)": ("time", Prior(0, 2)),
-    "recency$({}, 0.3)": ("time", Prior(0, 1)),
-    "base({}, 0.3)": ("time", Prior(0, 1)),
+    'recency({}, 0.15, ignore_gap="10min")': ("time", Prior(0, 1.5)),
+    'recency({}, 0.5, ignore_gap="10min")': ("time", Prior(0, 2)),
+    'recency$({}, 0.3, ignore_gap="10min")': ("time", Prior(0, 1)),
+    'base({}, 0.3, ignore_gap="10min")': ("time", Prior(0, 1)),
 }
 
 

@@ -10,16 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.errors import LKTError, suggest
+from lkt_helpers.errors import LKTError, nearest, suggest, warn
 from lkt_helpers.features.live import UNSEEN, Row
 from lkt_helpers.features.states import States, copy_states, states_from_saved, states_to_saved
 from lkt_helpers.models import saving
 from lkt_helpers.models.engine import Engine
-from lkt_helpers.rows.clock import DAY, moment_in_seconds
+from lkt_helpers.rows.clock import YEAR, moment_in_seconds
 from lkt_helpers.rows.levels import level_names
 from lkt_helpers.rows.timeline import Timeline
 
-TEN_YEARS = 10 * 365 * DAY
+
+def require_history(students: set[str]) -> None:
+    if students:
+        raise LKTError(
+            f"This saved fit was trained on {min(students)!r}, but holds none of their responses. "
+            "Pass the students' earlier rows as history=, or history=None to do without."
+        )
 
 
 class Tracker:
@@ -32,16 +38,18 @@ class Tracker:
 
     >>> import lkt_helpers as lkt
     >>> tracker = lkt.fit(lkt.simulate(), lkt.Online()).tracker()
-    >>> tracker.update("new", kc="fractions", time="2030-01-01 09:00", correct=1)
-    >>> 0 < tracker.predict("new", kc="fractions", time="2030-01-01 09:05") < 1
+    >>> tracker.update("new", kc="kc01", time="2030-01-01 09:00", correct=1)
+    >>> 0 < tracker.predict("new", kc="kc01", time="2030-01-01 09:05") < 1
     True
     """
 
     def __init__(self, fit: Any, states: States, clock: str | None) -> None:
-        self.fit, self.states, self.clock = fit, copy_states(states), clock
+        self.fit, self.clock = fit, clock
+        self.latest: float | None = fit.record.last_time if clock == fit.record.clock else None
+        self.without_history: set[str] = set()
         self.last: dict[str, float] = {}  # each student's latest time
         self.kcs: dict[str, dict[str, str]] = {}  # each KC, with the other levels that it fixes
-        self._engine: Engine = fit.engine(self.states, timed=clock is not None)
+        self._engine: Engine = fit.engine(copy_states(states), timed=clock is not None)
         self._known = {"kc", "item", "time", "duration", *fit.record.columns}
         self._asked: tuple[Any, Row] | None = None  # what the engine predicted last
 
@@ -50,6 +58,8 @@ class Tracker:
         students = history.levels("student")
         times = history.numbers("time") if history.has("time") else np.full(len(history), -np.inf)
         self.last = dict(zip(students.names, pd.Series(times).groupby(students.codes).max()))
+        if history.has("time") and len(history):
+            self.latest = times[-1]
         if history.has("kc"):
             kcs = history.levels("kc")
             self.kcs = {name: {} for name in kcs.names}
@@ -78,6 +88,8 @@ class Tracker:
         self._engine.take_in(float(correct))
         name = row["student"][0]
         self.last[name] = row.get("time", self.last.get(name, -math.inf))
+        if "time" in row:
+            self.latest = max(row["time"], self.latest or row["time"])
         for kc in row.get("kc", ()):
             self.kcs.setdefault(kc, {})
 
@@ -93,8 +105,8 @@ class Tracker:
         probability of a correct answer at ``time=``, by default the latest time seen.
         ``kc=`` limits it to one KC, or to a list of them.
         """
-        if (latest := max(self.last.values(), default=-math.inf)) > -math.inf:
-            response.setdefault("time", latest)
+        if self.latest is not None:
+            response.setdefault("time", self.latest)
         students = list(self.last) if student is None else [student]
         kcs = list(self.kcs if kc is None else kc if pd.api.types.is_list_like(kc) else [kc])
         self._asked = None
@@ -107,8 +119,9 @@ class Tracker:
 
     def what_if(self, student: Any, *, correct: Any, **response: Any) -> Tracker:
         """A copy of this tracker that has taken in one more response. This one is unchanged."""
-        other = Tracker(self.fit, self.states, self.clock)
+        other = Tracker(self.fit, self._engine.states, self.clock)
         other.last, other.kcs = dict(self.last), dict(self.kcs)
+        other.latest, other.without_history = self.latest, self.without_history
         other.update(student, correct=correct, **response)
         return other
 
@@ -126,7 +139,7 @@ class Tracker:
         def below(wait: float) -> bool:
             return self.predict(student, **response | {"time": start + wait}) < probability
 
-        waits = [0, *np.unique(np.geomspace(1, TEN_YEARS, 100).astype(int)).tolist()]
+        waits = [0, *np.unique(np.geomspace(1, 10 * YEAR, 100).astype(int)).tolist()]
         first = next((i for i, wait in enumerate(waits) if below(wait)), None)
         if first is None:
             return None
@@ -140,17 +153,22 @@ class Tracker:
         """Write the fit and every student's state as JSON, for `load_tracker`."""
         form = {
             "fit": self.fit.saved_form(),
-            "states": states_to_saved(self.states),
+            "states": states_to_saved(self._engine.states),
             "clock": self.clock,
+            "without_history": sorted(self.without_history),
             "last_times": list(self.last.items()),
             "kcs": [(kc, list(levels.items())) for kc, levels in self.kcs.items()],
         }
         saving.write(path, "tracker", form)
 
     @classmethod
-    def from_saved(cls, fit: Any, states: Any, clock: Any, last_times: Any, kcs: Any) -> Tracker:
+    def from_saved(
+        cls, fit: Any, states: Any, clock: Any, last_times: Any, kcs: Any, without_history: Any = ()
+    ) -> Tracker:
         tracker = cls(fit, states_from_saved(states), clock)
         tracker.last, tracker.kcs = dict(last_times), {kc: dict(levels) for kc, levels in kcs}
+        tracker.without_history = set(without_history)
+        tracker.latest = max(filter(math.isfinite, tracker.last.values()), default=tracker.latest)
         return tracker
 
     def __repr__(self) -> str:
@@ -162,6 +180,7 @@ class Tracker:
         names = level_names(student, split=False)
         if not names:
             raise LKTError("The student is blank.")
+        require_history(self.without_history.intersection(names))
         row: Row = {"student": names, "duration": math.nan}
         components = self._engine.components
         for name, value in response.items():
@@ -170,7 +189,12 @@ class Tracker:
             elif name not in self._known:
                 raise LKTError(f"The log has no column {name!r}. {suggest(name, self._known)}")
             elif value is not None:
-                row[name] = moment_in_seconds(value) if name == "time" else value
+                row[name] = (
+                    moment_in_seconds(value, self.clock, self.latest) if name == "time" else value
+                )
+        for kc in row.get("kc", ()):
+            if self.kcs and self.fit.n and kc not in self.kcs:
+                warn(f"The tracker has never met the KC {kc!r}. {nearest(kc, self.kcs)}")
         for name in components:
             if name not in row:
                 kcs = row.get("kc", ())

@@ -13,17 +13,21 @@ from lkt_helpers.evaluation.compare import paired_difference
 from lkt_helpers.evaluation.crossval import held_out_columns
 from lkt_helpers.evaluation.scoring import score, tries
 from lkt_helpers.evaluation.splits import splits
-from lkt_helpers.formulas.catalogue import MODELS
+from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS, MODELS
+from lkt_helpers.formulas.terms import column_text
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.bkt import BKT
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.online import recommended
 from lkt_helpers.parallel import progress
 from lkt_helpers.rows.clock import DAY, shares_a_clock
+from lkt_helpers.rows.kc_models import KCModels
 from lkt_helpers.rows.timeline import Timeline
+from lkt_helpers.search.candidates import default_components, distinct
 from lkt_helpers.search.stepwise import Stepwise
 
 RECOMMENDED, SEARCHED = "Recommended", "Searched"
+IGNORE_GAP = 'ignore_gap="10min"'
 FOLDS = 5
 FEWEST_STUDENTS = 10  # with fewer, resampling them says little about which model is better
 
@@ -45,11 +49,14 @@ def noting(notes: list[str]) -> Iterator[None]:
     notes[:] = dict.fromkeys(notes)
 
 
-def standard_models(log: pd.DataFrame, search: bool = True) -> dict[str, Any]:
+def standard_models(
+    log: pd.DataFrame, search: bool = True, kc_models: KCModels = None
+) -> dict[str, Any]:
     """The well-known models that a log's columns allow, by name, for `cross_validate`.
 
     The search asks each term for a BIC gain of 1 per 100 rows, and at least 10. That is about
-    the 2023 paper's 500 on Cloze, and it keeps the model short.
+    the 2023 paper's 500 on Cloze, and it keeps the model short. Unlike the papers' own, its
+    ``recency`` and model 6's never read the time spent on the present question.
 
     Examples
     --------
@@ -67,11 +74,22 @@ def standard_models(log: pd.DataFrame, search: bool = True) -> dict[str, Any]:
         "BestLR": (MODELS["bestlr"], kc and item),
         "BKT": (BKT(), kc),
         "Elo": (Elo(), kc),
-        "Model 6": (MODELS["cold_start"], kc_and_clock),
-        RECOMMENDED: (recommended(log), True),
-        SEARCHED: (Stepwise(threshold=max(10, len(log) // 100)), search),
+        "Model 6": (f"{COLD_START_FORMULAS['5']} + recency(kc, 0.25, {IGNORE_GAP})", kc_and_clock),
+        RECOMMENDED: (recommended(log, kc_models), True),
+        SEARCHED: (_search(timeline, kc_models), search),
     }
     return {name: model for name, (model, allowed) in models.items() if allowed}
+
+
+def _search(timeline: Timeline, kc_models: KCModels) -> Stepwise:
+    components = distinct(timeline, default_components(timeline, kc_models))
+    timed = [column_text(name) for name in components] if timeline.has("time") else []
+    return Stepwise(
+        components,
+        extra=[f"recency({name}, {IGNORE_GAP})" for name in timed],
+        exclude=[f"recency({name})" for name in timed],
+        threshold=max(10, len(timeline) // 100),
+    )
 
 
 def compare(

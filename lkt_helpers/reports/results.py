@@ -2,19 +2,22 @@
 
 import contextlib
 import itertools
+import shutil
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.errors import LKTError, LKTWarning, require_choice
 from lkt_helpers.evaluation.diagnosis import diagnose
 from lkt_helpers.markup import render
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.reports import analysis, page, sections
 from lkt_helpers.reports.analysis import RECOMMENDED, SEARCHED, noting
 from lkt_helpers.reports.sections import HEADINGS
+from lkt_helpers.rows.kc_models import KCModels
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.writing import write_sheet
 
@@ -95,23 +98,29 @@ class Results:
     def save(self, folder: str | Path = "results") -> Path:
         """Write the report, the model and the tables into a new ``run-N`` inside ``folder``.
 
-        Returns that new folder. Earlier results are never touched.
+        Returns that new folder. Earlier results are never touched, and a failure leaves nothing.
         """
         title = f"Knowledge tracing report: {self.log.attrs.get('name', 'your data')}"
         report = render("document", title, self._repr_html_())
         tables = {"predictions": self.predictions, "mastery": self.mastery}
         tables |= {"kcs": self.diagnosis, "scores": self.scores}
         run = _new_run(Path(folder).expanduser())
-        (run / "report.html").write_text(report, encoding="utf-8")
-        with noting([]):
-            self.fit.save(run / "model.json")
-        for name, table in tables.items():
-            if not table.empty:
-                write_sheet(table, run / f"{name}.csv")
+        try:
+            (run / "report.html").write_text(report, encoding="utf-8")
+            with warnings.catch_warnings(action="ignore", category=LKTWarning):  # as at the fit
+                self.fit.save(run / "model.json")
+            for name, table in tables.items():
+                if not table.empty:
+                    write_sheet(table, run / f"{name}.csv")
+        except BaseException:
+            shutil.rmtree(run, ignore_errors=True)
+            raise
         return run
 
 
-def analyse(log: pd.DataFrame, search: bool = True, keep: str | None = None) -> Results:
+def analyse(
+    log: pd.DataFrame, search: bool = True, keep: str | None = None, kc_models: KCModels = None
+) -> Results:
     """Compare `standard_models` on held-out students, keep one, and judge the KCs and students.
 
     Parameters
@@ -123,6 +132,8 @@ def analyse(log: pd.DataFrame, search: bool = True, keep: str | None = None) -> 
     keep
         The name of the model to keep. The default is ``"Recommended"``, unless the best of the
         others has a lower held-out log-loss, with a 95% interval that excludes no difference.
+    kc_models
+        Columns with other KC models, for the recommended model and the search to use too.
 
     Examples
     --------
@@ -134,7 +145,7 @@ def analyse(log: pd.DataFrame, search: bool = True, keep: str | None = None) -> 
     log = Timeline.of(log).answered().frame
     if log.empty:
         raise LKTError("The log has no rows with an outcome. Check your filter.")
-    models, found = analysis.standard_models(log, search), Results(log)
+    models, found = analysis.standard_models(log, search, kc_models), Results(log)
     require_choice("keep", keep or RECOMMENDED, models)
     notes = found.notes
     with noting(notes["comparison"]):

@@ -11,6 +11,7 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.rows.cells import as_numbers, require_finite
 
 DAY = 86_400
+YEAR = 365 * DAY
 EPOCH, SECOND = np.datetime64(0, "s"), np.timedelta64(1, "s")
 
 
@@ -33,15 +34,30 @@ def seconds(time: pd.Series) -> Floats:
     return require_finite(values, "time")
 
 
-def moment_in_seconds(time: Any) -> float:
-    """One date or number, as `seconds` would read it."""
+def seconds_or_zeros(log: pd.DataFrame) -> Floats:
+    """Each row's time. Without times, all rows tie."""
+    return seconds(log["time"]) if "time" in log else np.zeros(len(log))
+
+
+def moment_in_seconds(time: Any, clock: str | None, near: float | None) -> float:
+    """One date or number on a log's clock. ``near`` is a time that is known to be on it."""
+    is_number, zoned = isinstance(time, int | float | np.number), False
     try:
-        is_number = isinstance(time, int | float | np.number)
-        value = float(time if is_number else _in_seconds(pd.Timestamp(time).to_datetime64()))
+        if is_number:
+            value = float(time)
+        else:
+            date = pd.Timestamp(time)
+            zoned = date.tz is not None
+            if not zoned and clock not in (None, "seconds", "local"):
+                date = date.tz_localize(clock, ambiguous="NaT", nonexistent="NaT")
+            value = float(_in_seconds(date.to_datetime64()))
     except (TypeError, ValueError):
         value = math.nan
     if not math.isfinite(value):
-        raise LKTError(f"time must be a date and time, or seconds, not {time!r}.")
+        raise LKTError(f"time must be one clear date and time, or seconds, not {time!r}.")
+    far = abs(value) > 300 * YEAR if near is None else abs(value - near) > 30 * YEAR
+    if clock and ((far and (is_number or clock == "seconds")) or (zoned and clock == "local")):
+        raise LKTError(f"time={time!r} cannot be on the log's clock, which has {_kind(clock)}.")
     return value
 
 
@@ -52,7 +68,24 @@ def clock_of(log: pd.DataFrame) -> str | None:
     time = log["time"].iloc[:1].infer_objects()
     if not pd.api.types.is_datetime64_any_dtype(time):
         return "seconds"
-    return "local" if time.dt.tz is None else getattr(time.dt.tz, "key", "UTC")
+    return "local" if time.dt.tz is None else str(time.dt.tz)
+
+
+def _kind(clock: str) -> str:
+    kinds = {"seconds": "seconds", "local": "dates without a time zone"}
+    return kinds.get(clock, "dates in a time zone")
+
+
+def on_one_clock(first: str | None, second: str | None) -> bool:
+    return not (first and second) or _kind(first) == _kind(second)
+
+
+def require_one_clock(earlier: str | None, later: str | None) -> None:
+    if earlier and later and not on_one_clock(earlier, later):
+        raise LKTError(
+            f"These rows have {_kind(later)} and the earlier ones {_kind(earlier)}, so they cannot "
+            "be put in one order. Convert one 'time' column, or predict with history=None."
+        )
 
 
 def shares_a_clock(log: pd.DataFrame) -> bool:

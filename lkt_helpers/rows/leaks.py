@@ -1,5 +1,6 @@
 """Which columns give the answer away."""
 
+import functools
 import re
 
 import pandas as pd
@@ -19,6 +20,7 @@ _AFTER_THE_RESPONSE = re.compile(
 )
 
 
+@functools.cache
 def known_after_response(column: str) -> bool:
     """Whether a column's name says that its value exists only once the student has answered."""
     if re.match(r"kc\s*[(.\uff08]", column, re.IGNORECASE) and MARK not in column:

@@ -45,6 +45,33 @@ def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
     return (seen.cumsum(dtype=np.int32) - 1).take(codes), np.flatnonzero(seen)
 
 
+def cell_codes(column: pd.Series) -> Ints:
+    """A code for each cell, in the order of the cells' text. A cell is taken whole."""
+    cell_of_row, cells = column.array.factorize(use_na_sentinel=False)
+    texts = ["".join(level_names(cell, split=False)) for cell in cells.tolist()]
+    codes: Ints = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
+    return np.asarray(codes[cell_of_row])
+
+
+def group_codes(*keys: Ints) -> Ints:
+    """A code from 0 up for each combination of some codes that occurs."""
+    group, count = np.zeros(len(keys[0]), np.int64), 1
+    for key in keys:
+        size = int(key.max(initial=0)) + 1
+        codes, used = renumber(group * size + key, count * size, sort=False)
+        group, count = codes.astype(np.int64), len(used)
+    return group
+
+
+def occurrence(codes: Ints) -> Ints:
+    """How many times each code has come before."""
+    counts, before = np.bincount(codes), np.zeros(len(codes), np.int64)
+    if counts.max(initial=0) > 1:
+        firsts = np.repeat(counts.cumsum() - counts, counts)
+        before[np.argsort(codes, kind="stable")] = np.arange(len(codes)) - firsts
+    return before
+
+
 @dataclass(frozen=True, eq=False)
 class Levels:
     """One *entry* for each level of each row. Most rows have exactly one.

@@ -1,111 +1,103 @@
-"""Merge the rows to predict with the rows that came before them."""
+"""Make one timeline of rows and their past, or one log of several."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Ints
-from lkt_helpers.rows.cells import check_columns
-from lkt_helpers.rows.levels import level_names
+from lkt_helpers.errors import LKTError
+from lkt_helpers.rows.clock import clock_of, require_one_clock
+from lkt_helpers.rows.matching import overlap
 from lkt_helpers.rows.timeline import Timeline
 
+TWO_READINGS = (
+    "Pass later=True if these rows are other responses, which follow the earlier ones; or, to "
+    "predict, history=None if they are the whole record."
+)
 
-def merge(past: Timeline | None, new: Timeline) -> tuple[Timeline, Ints]:
-    """One timeline of both, and where the rows of ``new`` are in it.
 
-    A row in both counts once, as ``new`` has it. When the two come from one file, ``order``
-    tells which rows those are. When their ``order`` values clash they come from two files:
-    then rows are the same if student, time, KC and item are, and ``new`` goes last among ties.
-    Without times, the whole of another file comes after the past.
-    """
-    n_new = len(new)
-    if past is None or not len(past):
-        return new, np.arange(n_new)
-    shared = [name for name in ("student", "kc", "item") if past.has(name) and new.has(name)]
-    compared = [*shared, "order", *["time"] * (past.has("time") and new.has("time"))]
-    if all(past.frame[name].array.equals(new.frame[name].array) for name in compared):
-        return new, np.arange(n_new)
-    what = pd.DataFrame({name: _cell_codes(past, new, name) for name in shared})
-    timed = past.has("time") and new.has("time")
-    if timed:
-        what["time"] = np.concatenate([past.numbers("time"), new.numbers("time")])
-    order = np.concatenate([past.frame["order"], new.frame["order"]])
-
-    numbering = pd.DataFrame({"order": order})
-    if not all(pd.Index(side.frame["order"]).is_unique for side in (past, new)):
-        numbering["student"] = what["student"]  # each student's rows have their own numbers
-    match = _matching_rows(numbering, len(past))
-    found = np.flatnonzero(match >= 0)
-    clash = any(
-        (values[match[found]] != values[len(past) + found]).any()
-        for values in (what[name].to_numpy() for name in what)
-    )
-    if timed and not clash:
-        clash = _repeats_the_end(what, order, len(past))
-    if clash:
-        match = _matching_rows(what, len(past)) if timed else np.full(n_new, -1)
-    if (match >= 0).sum() == len(past) and not clash:
-        return new, np.arange(n_new)
-
-    # A row in both takes the place of its match.
-    both = np.flatnonzero(match >= 0)
-    place = np.arange(len(order))
-    place[len(past) + both] = match[both]
-    keys = [place]
-    if not clash and (timed or past.has("time") == new.has("time")):
-        keys += [what["student"].to_numpy(), order]
-    if timed:
-        keys.append(what["time"].to_numpy())
-    position = np.lexsort(keys)
-    position = position[~np.isin(position, match[both])]
-
-    tables = [side.frame.drop(columns="time", errors="ignore") for side in (past, new)]
-    tables = [table.loc[:, ~table.columns.duplicated()] for table in tables]
-    table = pd.concat(tables, ignore_index=True)[tables[1].columns]
-    if timed:
-        table["time"] = what["time"]
+def merge(past: Timeline | None, new: Timeline, later: bool = False) -> tuple[Timeline, Ints]:
+    """One timeline of both, and where the new rows are in it. A row in both counts once."""
+    what = ["order", "time", "correct", "student", "kc", "item"]
+    if past is None or not len(past) or not (later or _differ(past, new, what)):
+        return new, np.arange(len(new))
+    position = _positions(past, new, later)
+    tables = [side.frame.loc[:, ~side.columns.duplicated()] for side in (past, new)]
+    names = tables[1].columns.drop("time", errors="ignore")
+    table = pd.concat([t.filter(names) for t in tables], ignore_index=True)
+    if past.has("time") and new.has("time"):
+        table["time"] = np.append(past.numbers("time"), new.numbers("time"))
     table.attrs = new.attrs
-    merged = Timeline(table.take(position), position)
-    rank = np.empty(len(order), np.int64)
-    rank[position] = np.arange(len(position))
-    return merged, rank[len(past) :]
+    place = np.empty(len(table), np.int64)
+    place[position] = np.arange(len(position))
+    return Timeline(table.take(position), position), place[len(past) :]
 
 
-def as_next_rows(log: pd.DataFrame, past: Timeline | None) -> pd.DataFrame:
-    """A fresh table of questions, with no outcomes, times or order, asks what comes next.
+def asks_what_comes_next(log: pd.DataFrame, new: Timeline, past: Timeline | None) -> bool:
+    """Whether a log is a fresh table of questions, whose index says nothing of their place."""
+    if "order" in log or "time" in log or not log.index.equals(pd.RangeIndex(len(log))):
+        return False
+    repeats = past is not None and not _differ(past, new, ["student", "kc", "item"])
+    return bool(np.isnan(new.y).all()) and not repeats
 
-    Its index starts at 0 like the past's, which must not make its rows into the past's first.
+
+def combine(logs: Sequence[pd.DataFrame], later: bool = False) -> pd.DataFrame:
+    """One log of several: by time if they have times, and otherwise one after another.
+
+    With times, a response that is in two of them counts once. ``later=True`` says that none is.
+
+    >>> week = pd.DataFrame({"student": "Ada", "kc": ["add", "carry"], "correct": [0, 1]})
+    >>> combine([week, week])["order"].tolist()
+    [0, 1, 2, 3]
     """
-    check_columns(log)
-    if past is None or len(past) in (0, len(log)) or "time" in log or "order" in log:
-        return log
-    if log["correct"].isna().all() and log.index.equals(pd.RangeIndex(len(log))):
-        return log.assign(order=past.frame["order"].max() + 1 + np.arange(len(log)))
+    if not isinstance(logs, list | tuple) or not logs:
+        raise LKTError("Pass a list of logs, as in lkt.combine([first, second]).")
+    whole, *others = (Timeline.of(log) for log in logs)
+    log = whole.frame
+    for new in others:
+        if whole.has("time") != new.has("time"):
+            raise LKTError("Only some of these logs have times. Add them, or drop them from all.")
+        rows = np.arange(len(whole) + len(new))
+        if whole.has("time"):
+            rows = _positions(whole, new, later, combining=True)
+            if clock_of(log) != clock_of(new.frame):
+                new.frame["time"] = new.frame["time"].dt.tz_convert(log["time"].dt.tz)
+        log = pd.concat([log, new.frame]).take(rows).assign(order=np.arange(len(rows)))
+        whole = Timeline(log, np.arange(len(log)))
+    log = log.reset_index(drop=True)
+    log.attrs = {key: value for part in logs[::-1] for key, value in part.attrs.items()}
+    log.attrs.pop("report", None)  # it describes one file
+    Timeline.of(log)  # without times, only the gate can tell that they overlap
     return log
 
 
-def _repeats_the_end(what: pd.DataFrame, order: np.ndarray, n_past: int) -> bool:
-    """Whether the new rows have numbers of their own, and yet begin with rows of the past."""
-    time = what["time"].to_numpy()
-    overlap = time[n_past:] <= time[n_past - 1]
-    if len(np.unique(time[n_past:][overlap])) < 2:  # repeats at one instant may well be real
-        return False
-    old, new = order[:n_past], order[n_past:]
-    apart = new.min() > old.max() or new.max() < old.min()
-    return bool(apart and (_matching_rows(what, n_past)[overlap] >= 0).all())
+def _differ(past: Timeline, new: Timeline, columns: list[str]) -> bool:
+    shared = [name for name in columns if past.has(name) and new.has(name)]
+    return not all(past.frame[name].array.equals(new.frame[name].array) for name in shared)
 
 
-def _cell_codes(past: Timeline, new: Timeline, name: str) -> Ints:
-    """A code for each cell of a column, the same on both sides, in the order of the names."""
-    sides = [pd.factorize(side.column(name), use_na_sentinel=False) for side in (past, new)]
-    texts = ["".join(level_names(cell, split=False)) for _, cells in sides for cell in cells]
-    codes = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
-    return np.take(codes, np.concatenate([sides[0][0], sides[1][0] + len(sides[0][1])]))
-
-
-def _matching_rows(keys: pd.DataFrame, n_past: int) -> Ints:
-    """For each new row, the past row with the same keys, or -1. Repeats pair up in order."""
-    key = keys.groupby(list(keys.columns), sort=False).ngroup().to_numpy()
-    sides = [pd.Series(key[:n_past]), pd.Series(key[n_past:])]
-    if any(np.bincount(side).max(initial=0) > 1 for side in sides):
-        sides = [side + len(key) * side.groupby(side).cumcount() for side in sides]
-    return np.asarray(pd.Index(sides[0]).get_indexer(pd.Index(sides[1])))
+def _positions(past: Timeline, new: Timeline, later: bool, combining: bool = False) -> Ints:
+    """The rows to keep of the past followed by the new ones, in time order."""
+    require_one_clock(clock_of(past.frame), clock_of(new.frame))
+    timed = past.has("time") and new.has("time")
+    is_new = np.arange(len(past) + len(new)) >= len(past)
+    among_ties, same = is_new.astype(float), np.empty(0, int)
+    if not later:
+        same, suspects, renumbered = overlap(past, new)
+        strangers = new.levels("student").outside(past.levels("student").names).all()
+        if (suspects >= 0).any():
+            raise LKTError(f"These rows repeat earlier ones, but not exactly. {TWO_READINGS}")
+        if renumbered and not timed and not strangers:
+            raise LKTError(f"The rows' 'order' (or index) is in use for other rows. {TWO_READINGS}")
+        if combining and (past.y[same] + new.y == 1)[same >= 0].any():
+            raise LKTError(f"The logs give one response two outcomes. Mend it. {TWO_READINGS}")
+        if not renumbered:
+            among_ties = np.append(past.numbers("order"), new.numbers("order"))
+        elif timed and not combining:
+            among_ties = -among_ties  # a past row at the same time may be this very response
+    time = np.append(past.numbers("time"), new.numbers("time")) if timed else among_ties
+    place = np.arange(len(is_new))
+    place[len(past) + np.flatnonzero(same >= 0)] = same[same >= 0]
+    position = np.lexsort([place, among_ties, time])
+    return position[~np.isin(position, same)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+import copy
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,9 +12,11 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
+from lkt_helpers.rows import gate
 from lkt_helpers.rows.cells import as_numbers, check_columns, order_of, outcomes, require_column
-from lkt_helpers.rows.clock import NoTimes, seconds, shares_a_clock
-from lkt_helpers.rows.levels import Levels
+from lkt_helpers.rows.clock import NoTimes, seconds, seconds_or_zeros, shares_a_clock
+from lkt_helpers.rows.levels import Levels, cell_codes, occurrence
+from lkt_helpers.rows.patterns import tied
 
 Result = TypeVar("Result")
 Labelled = TypeVar("Labelled", bound=pd.DataFrame)
@@ -31,12 +34,17 @@ class Timeline:
     position
         Where each row stands in the table that it came from.
     inherited
-        The `States` of the population before the first row. A reloaded fit starts from these.
+        The `States` that a fit had learned about everyone before the first row.
+    learned
+        Which rows those states hold already: these teach only about their student.
     """
 
-    def __init__(self, frame: pd.DataFrame, position: Ints, inherited: Any = None) -> None:
+    inherited: Mapping[Any, Any] = {}
+
+    def __init__(self, frame: pd.DataFrame, position: Ints) -> None:
         self.frame, self.position, self.y = frame, position, outcomes(frame)
-        self.columns, self.attrs, self.inherited = frame.columns, frame.attrs, inherited or {}
+        self.columns, self.attrs = frame.columns, frame.attrs
+        self.learned = np.zeros(len(frame), bool)
         self._cache: dict[Hashable, Any] = {}
         students = self.levels("student")
         if not students.one_per_row:
@@ -46,13 +54,48 @@ class Timeline:
             )
 
     @staticmethod
-    def of(log: pd.DataFrame, inherited: Any = None) -> Timeline:
-        """Check a log, and take a sorted copy of it."""
+    def of(log: pd.DataFrame) -> Timeline:
+        """Take a sorted copy of a log, and pass it through the gate."""
         check_columns(log)
-        log = log.assign(order=order_of(log))
-        position = _time_order(log)
-        in_order = (position[1:] > position[:-1]).all()
-        return Timeline(log if in_order else log.take(position), position, inherited)
+        frame = log.assign(order=order_of(log))
+        order, time = frame["order"].to_numpy(), seconds_or_zeros(frame)
+        if (order[1:] > order[:-1]).all() and (time[1:] >= time[:-1]).all():
+            timeline = Timeline(frame, np.arange(len(frame)))
+        else:
+            position = _time_order(frame, order, time)
+            timeline = Timeline(frame.take(position), position)
+            order, time = order[position], time[position]
+        students = timeline.levels("student").codes
+        gate.check_order(order, time, timeline.y, students)
+        gate.check_patterns(timeline.frame, time, timeline.y, students)
+        if "time" in log:
+            timeline.cached(("numbers", "time"), lambda: time)
+        elif "order" not in log:
+            gate.check_unused_times(timeline.frame, students)
+        return timeline
+
+    def after(self, inherited: Mapping[Any, Any], learned: Mask) -> Timeline:
+        """The same rows, for a fit that starts from what it has learned about everyone."""
+        other = self._copy()
+        other.inherited, other.learned = inherited, learned
+        return other
+
+    def with_numbers(self, name: str, values: Floats) -> Timeline:
+        """The same rows with one more numeric column."""
+        other = self._copy()
+        other.frame = self.frame.assign(**{name: values})
+        other.columns, other._cache["numbers", name] = other.frame.columns, values
+        return other
+
+    def _copy(self) -> Timeline:
+        other = copy.copy(self)
+        other._cache = {("levels", "student"): self.levels("student")}
+        return other
+
+    @property
+    def y_to_learn(self) -> Floats:
+        """The outcomes, less those that the inherited states hold already."""
+        return np.where(self.learned, np.nan, self.y)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -129,8 +172,8 @@ class Selection(Timeline):
 
     def __init__(self, whole: Timeline, position: Ints) -> None:
         self.whole, self.position, self.y = whole, position, whole.y[position]
-        self.columns, self.attrs, self.inherited = whole.columns, whole.attrs, {}
-        self._cache = {}
+        self.columns, self.attrs = whole.columns, whole.attrs
+        self.learned, self._cache = np.zeros(len(position), bool), {}
 
     @cached_property
     def frame(self) -> pd.DataFrame:  # type: ignore[override]
@@ -152,22 +195,16 @@ class Resample(Timeline):
     def __init__(self, real: Timeline, copies: Ints) -> None:
         student = real.levels("student").codes
         rows = np.repeat(np.arange(len(real)), copies[student])
-        copy = np.arange(len(rows)) - np.searchsorted(rows, rows)  # 0, 1, ... among a row's copies
-        renamed = real.frame.take(rows).assign(student=copy * len(copies) + student[rows])
+        renamed = real.frame.take(rows).assign(
+            student=occurrence(rows) * len(copies) + student[rows]
+        )
         super().__init__(renamed, rows)
         self.real = real
 
 
-def _time_order(log: pd.DataFrame) -> Ints:
-    """Sort by time, then order. Rows that still tie are ordered by names, never by outcome."""
-    order = log["order"].to_numpy()
-    time = seconds(log["time"]) if "time" in log else order
-    if (order[1:] > order[:-1]).all() and (time[1:] >= time[:-1]).all():
-        return np.arange(len(log))
+def _time_order(log: pd.DataFrame, order: Floats, time: Floats) -> Ints:
+    """Sort by time, then order. Rows that still tie go by their students' names."""
     position = np.lexsort([order, time])
-    if not ((np.diff(order[position]) == 0) & (np.diff(time[position]) == 0)).any():
-        return position
-    names = [name for name in ("item", "kc", "student") if name in log.columns]
-    codes = [pd.factorize(log[name].astype(str).fillna(""), sort=True)[0] for name in names]
-    index = order_of(log[[]]) if pd.api.types.is_integer_dtype(log.index) else order
-    return np.lexsort([*codes[:-1], index, codes[-1], order, time])
+    if (tied(order[position]) & tied(time[position])).any():
+        position = np.lexsort([cell_codes(log["student"]), order, time])
+    return position

@@ -1,7 +1,7 @@
 """The terms that a search may choose from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lkt_helpers.errors import LKTError, require_choice
@@ -10,6 +10,7 @@ from lkt_helpers.formulas.parser import check_component, parse
 from lkt_helpers.formulas.terms import GLOBAL, Term, Terms, column_text, starting_settings
 from lkt_helpers.models.base import Model
 from lkt_helpers.rows.clock import NoTimes
+from lkt_helpers.rows.kc_models import KCModels, kc_models_of
 from lkt_helpers.rows.timeline import Timeline
 
 _AFM = ("intercept", "lineafm", "logafm", "lineafm$", "logafm$")
@@ -34,15 +35,18 @@ class Search(Model):
     features: str | Sequence[Any] = "paper"
     extra: str | Sequence[str] = ()
     exclude: str | Sequence[str] = ()
+    kc_models: KCModels = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.features, str):
             require_choice("features", self.features, PRESETS)
         else:
             self._freeze("features", [getattr(f, "__name__", f) for f in self.features])
-        for name in ("components", "extra", "exclude"):
+        for name in ("components", "extra", "exclude", "kc_models"):
             if (given := getattr(self, name)) is not None:
                 self._freeze(name, [given] if isinstance(given, str) else given)
+        if self.components is not None and self.kc_models is not None:
+            raise LKTError("Pass components= or kc_models=, not both: components= lists them all.")
         for component in self.components or ():
             check_component(component)
 
@@ -52,7 +56,9 @@ class Search(Model):
     def candidate_terms(self, timeline: Timeline) -> list[Term]:
         preset = isinstance(self.features, str)
         features = PRESETS[str(self.features)] if preset else self.features
-        components = default_components(timeline) if self.components is None else self.components
+        components = self.components
+        if components is None:
+            components = default_components(timeline, self.kc_models)
         crossed = [
             f"{feature}({column_text(component)})"
             for component in distinct(timeline, components)
@@ -84,9 +90,9 @@ def bundles(terms: list[Term]) -> list[Terms]:
     ]
 
 
-def default_components(timeline: Timeline) -> list[str]:
-    """The student, KC and item columns, and any KC models that the log's attrs name."""
-    names = ["student", "kc", "item", *timeline.attrs.get("kc_models", ())]
+def default_components(timeline: Timeline, kc_models: KCModels) -> list[str]:
+    """The student, KC and item columns, and the log's other KC models."""
+    names = ["student", "kc", "item", *kc_models_of(timeline.columns, timeline.attrs, kc_models)]
     return [name for name in names if timeline.has(name) and len(timeline.levels(name).names)]
 
 

@@ -35,7 +35,7 @@ class Lasso(Search):
 
     Parameters
     ----------
-    components, features, extra, exclude
+    components, kc_models, features, extra, exclude
         As in `Stepwise`.
     select
         ``"bic"``; ``"elbow"``, where AUC against size is farthest from its chord; ``"cv"``, the

@@ -38,8 +38,9 @@ class Stepwise(Search):
 
     Parameters
     ----------
-    components
-        Columns. The default is student, KC and item, and the log's other KC models.
+    components, kc_models
+        Columns. The default components are student, KC and item, and the log's other
+        ``kc_models``, which by default are those in ``log.attrs["kc_models"]``.
     features
         A list of names, or a preset: static, afm, pfa, adaptive or paper. A preset leaves out
         time features on a log without times, and terms with nearly a coefficient per row.

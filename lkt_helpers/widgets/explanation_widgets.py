@@ -40,24 +40,22 @@ def what_if(fit: Any, log: pd.DataFrame, row: Any = None) -> Explorer:
     """
     if not hasattr(fit, "explain"):
         raise LKTError(f"A {type(fit).__name__} has no terms to explain. Pass a formula's fit.")
-    timeline = Timeline.of(log)
+    timeline, rows = fit.locate(log, history=None, later=False)
     if not len(timeline):
         raise LKTError("The log has no rows to explain. Check your filter.")
-    students, frame = timeline.levels("student"), timeline.frame.assign(order=range(len(timeline)))
-    frame.index = pd.RangeIndex(len(frame))
-    if timeline.has("time"):
-        frame["time"] = timeline.numbers("time")
-    start = 0 if row is None else int(np.argmax(timeline.position == row_position(log, row)))
+    students, frame = timeline.levels("student"), timeline.frame
+    start = 0 if row is None else int(rows[row_position(log, row)])
 
     def rows_of(student: int) -> np.ndarray:
         return np.flatnonzero(students.codes == student)
 
     def draw(figure: Figure, student: int, response: int, wait: int = 0) -> str:
         at = rows_of(student)[:response][-1]
-        past = frame.iloc[np.flatnonzero(_bears_on(fit, timeline, at)[: at + 1])]
+        rows = np.flatnonzero(_bears_on(fit, timeline, at)[: at + 1])
+        past = timeline.take(rows).after(timeline.inherited, timeline.learned[rows])
         if wait:
-            past["time"] += np.where(past["order"] == at, wait, 0)
-        explanation = fit.explain(past, row=at, history=None)
+            past = past.with_numbers("time", past.numbers("time") + np.where(rows == at, wait, 0))
+        explanation = fit.explain_at(past, len(rows) - 1)
         figure.subplots_adjust(left=0.3)
         plots.waterfall(explanation, figure.add_subplot())
         outcome = {1: "right", 0: "wrong"}.get(timeline.y[at], "not recorded")
@@ -86,7 +84,7 @@ def _bears_on(fit: Any, timeline: Timeline, row: int) -> Mask:
     """The rows that a prediction can depend on: leaving out the rest makes a redraw quick."""
     if fit.learns_as_it_goes:
         return np.ones(len(timeline), bool)
-    factors = [factor for part in fit.parts for factor in part.term.factors]
+    factors = [factor for term in fit.terms for factor in term.factors]
     needed = np.zeros(len(timeline), bool)
     for component in {"student", *(f.component for f in factors if f.feature.everyone)}:
         levels = timeline.levels(component)

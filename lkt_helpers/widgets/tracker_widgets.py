@@ -27,7 +27,7 @@ def belief_explorer(fit: OnlineFit) -> Explorer:
     if not isinstance(fit, OnlineFit):
         raise LKTError("Pass what lkt.fit(log, lkt.Online()) returns.")
     fresh, you = fit.tracker(), str(uuid.uuid4())
-    start = max([0.0, *fresh.last.values()])
+    start = fresh.latest or 0.0
     tracker = fresh
     answers: list[dict[str, Any]] = []
 

@@ -77,3 +77,17 @@ def test_fuzzed_formulas_parse_or_raise_a_formula_error():
         parsed += 1
         assert parse(formula_text(terms)) == terms
     assert parsed > 100
+
+
+def test_known_vouches_for_a_column_whose_name_looks_like_a_leak(tmp_path):
+    log = lkt.simulate(20)
+    log["feedback_condition"] = log["student"].str[-1]
+    with pytest.raises(lkt.FormulaError, match=r"known\(feedback_condition\)"):
+        lkt.fit(log, "intercept(feedback_condition)")
+    fit = lkt.fit(
+        log, "intercept(known(feedback_condition)) + logsuc(kc):known(feedback_condition)"
+    )
+    fit.save(tmp_path / "fit.json")
+    assert lkt.load_fit(tmp_path / "fit.json").coef.equals(lkt.fit(log, fit.formula).coef)
+    with pytest.raises(lkt.FormulaError, match="other than the outcome"):
+        lkt.fit(log, "numer(known(correct))")

@@ -224,7 +224,7 @@ def test_damaged_files_raise_only_our_error():
         (b"student,correct,correct\na,1,0", "correct='correct' or correct='correct.1'"),
         (zipped(README_txt="Hello"), "no table"),
         (zipped(log_csv=CLEAN)[:-30], "damaged"),
-        (["a list"], "not list"),
+        ({"a set"}, "not set"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

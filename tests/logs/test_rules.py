@@ -91,11 +91,15 @@ def test_a_response_on_a_row_per_skill_is_merged_but_repeats_and_steps_are_not()
     assert len(log) == 2 and "time" not in log
 
 
-@pytest.mark.parametrize("clock, steps", [("9:00", ["b", "a"]), ("9:00:05", ["a", "b"])])
-def test_ties_in_a_student_step_file(clock, steps):
+def test_a_student_step_file_that_lists_right_answers_first():
     header = "Anon Student Id,Problem Name,Step Name,First Transaction Time,First Attempt"
-    log = read(header, f"s,p,b,1/2/24 {clock},correct", f"s,p,a,1/2/24 {clock},incorrect")
-    assert log["step"].tolist() == [f"p / {step}" for step in steps]
+    rows = []
+    for student in range(80):
+        right, wrong = "ab" if student % 2 else "ba"
+        start = f"s{student},p"
+        rows += [f"{start},{right},1/2/24 9:00,correct", f"{start},{wrong},1/2/24 9:00,incorrect"]
+    log = read(header, *rows)
+    assert set(log.groupby("student")["step"].agg(tuple)) == {("p / a", "p / b")}
     assert log["time"][0].month == 1
 
 

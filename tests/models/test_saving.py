@@ -41,11 +41,27 @@ def test_a_reloaded_fit_predicts_as_the_original(name, tmp_path):
     assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
 
 
-def test_without_times_it_says_that_it_cannot_tell(tmp_path):
-    log = LOG.drop(columns="time")
-    lkt.fit(log, lkt.MODELS["afm"]).save(tmp_path / "fit.json")
-    with pytest.warns(lkt.LKTWarning, match="cannot tell"):
-        lkt.load_fit(tmp_path / "fit.json").predict(log)
+def test_without_times_it_asks_whether_rows_are_later(tmp_path):
+    log, later = LOG.drop(columns="time"), LATER.drop(columns="time")
+    fit = lkt.fit(log, lkt.Online())
+    fit.save(tmp_path / "fit.json")
+    saved = lkt.load_fit(tmp_path / "fit.json")
+    with pytest.raises(lkt.LKTError, match="later=True"):
+        saved.predict(later)
+    np.testing.assert_allclose(saved.predict(later, later=True), fit.predict(later))
+    np.testing.assert_allclose(saved.predict(log, history=None), fit.predict(log))
+    with pytest.raises(lkt.LKTError, match="later=True"):  # as long, but another class
+        saved.predict(lkt.simulate(30, 3, seed=2, times=False), history=None)
+
+
+def test_saving_keeps_permissions_and_follows_a_link(tmp_path):
+    real, link = tmp_path / "real.json", tmp_path / "link.json"
+    real.write_bytes(b"old")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    lkt.fit(LOG, "logsuc(kc)").save(link)
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
+    assert lkt.load_fit(real).n == len(LOG) and len(list(tmp_path.iterdir())) == 2
 
 
 def test_damaged_and_newer_files_get_a_clear_error(tmp_path):

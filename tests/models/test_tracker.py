@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,6 +20,9 @@ MODELS = {
     "bkt": lkt.BKT(forgets=True),
     "elo": lkt.Elo(0.3),
     "online": lkt.Online(),
+    "two stages": lkt.TwoStage(
+        lkt.Online(), "logsuc(kc) + numer(first) + diffcor1(kc, weight=first)"
+    ),
     "recommended": lkt.recommended(messy_log(0)),
 }
 
@@ -32,6 +37,7 @@ def follow(tracker, rows):
     return predicted
 
 
+@pytest.mark.filterwarnings("ignore:The tracker has never met")
 @pytest.mark.parametrize("name", MODELS)
 def test_agrees_with_the_batch_path_across_a_save(name, tmp_path):
     log = messy_log(1, 200).sort_values("order")
@@ -42,7 +48,9 @@ def test_agrees_with_the_batch_path_across_a_save(name, tmp_path):
     tracker.save(tmp_path / "tracker.json")
     live += follow(lkt.load_tracker(tmp_path / "tracker.json"), log[155:])
     np.testing.assert_allclose(live, fit.predict(log[100:]), atol=1e-9)
-    np.testing.assert_allclose(follow(fit.tracker(None), log), fit.predict(log), atol=1e-9)
+    for history in (None, log[:100].query("student == 'x'")):
+        live = follow(fit.tracker(history), log[100:])
+        np.testing.assert_allclose(live, fit.predict(log[100:], history), atol=1e-9)
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +67,7 @@ def test_what_if_and_refused_updates_change_nothing(log):
     for bad, message in [
         (response | {"correct": 0.5}, "1 or 0"),
         (response | {"correct": 1, "time": "1990-01-01"}, "only moves forward"),
-        ({"kc": "a", "correct": 1}, "needs time="),
+        ({"kc": "kc1", "correct": 1}, "needs time="),
         ({"time": "2100-01-01", "correct": 1}, "needs kc="),
         (response | {"correct": 1, "items": "a"}, "Did you mean 'item'"),
     ]:
@@ -84,7 +92,39 @@ def test_mastery_is_what_the_fit_says_of_a_next_row(log):
 def test_falls_below_solves_the_forgetting_curve(log):
     fit = lkt.fit(log, "recency(kc, 0.3)")
     tracker, now = fit.tracker(), pd.Timestamp("2100-01-01")
-    tracker.update("new", kc="a", time=now, correct=1)
+    tracker.update("new", kc="kc1", time=now, correct=1)
     target = 1 / (1 + np.exp(-fit.coef @ [1, 5000.5**-0.3]))
-    assert tracker.falls_below("new", target, kc="a") == now + pd.Timedelta(seconds=5001)
-    assert tracker.falls_below("new", 0.01, kc="a") is None
+    assert tracker.falls_below("new", target, kc="kc1") == now + pd.Timedelta(seconds=5001)
+    assert tracker.falls_below("new", 0.01, kc="kc1") is None
+
+
+def test_an_unknown_kc_is_announced_with_the_nearest(log):
+    tracker = lkt.fit(log, "logsuc(kc)").tracker()
+    with pytest.warns(lkt.LKTWarning, match="never met the KC 'KC2 '. The nearest is 'kc2'"):
+        tracker.update("ada", kc="KC2 ", correct=1)
+    tracker.update("ada", kc="KC2 ", correct=1)  # now it has
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", datetime.timezone(datetime.timedelta(hours=9))])
+def test_a_plain_time_is_read_in_the_logs_zone(log, zone, tmp_path):
+    zoned = log.assign(time=log["time"].dt.tz_localize(zone))
+    lkt.fit(zoned, "recency(kc, 0.3)").tracker().save(tmp_path / "tracker.json")
+    tracker = lkt.load_tracker(tmp_path / "tracker.json")
+    tracker.update("ada", kc="kc1", time="2030-01-01 00:00Z", correct=1)
+    plain, aware = "2030-01-01 09:01", "2030-01-01 00:01Z"
+    assert tracker.predict("ada", kc="kc1", time=plain) == tracker.predict(
+        "ada", kc="kc1", time=aware
+    )
+
+
+@pytest.mark.parametrize(
+    ("clock", "time"),
+    [("dates", 1.9e12), ("dates", 300), ("dates", "2030-01-01 09:00Z"), ("seconds", "2030-01-01")],
+)
+def test_a_time_that_cannot_be_on_the_clock_is_refused(log, clock, time):
+    if clock == "seconds":
+        log = log.assign(time=(log["time"] - log["time"].min()).dt.total_seconds())
+    tracker = lkt.fit(log, "recency(kc, 0.3)").tracker()
+    with pytest.raises(lkt.LKTError, match="cannot be on the log's clock"):
+        tracker.update("ada", kc="kc1", correct=1, time=time)
+    tracker.update("ada", kc="kc1", correct=1, time=log["time"].max())

@@ -172,3 +172,13 @@ def test_bad_arguments_are_named(results):
         lkt.reports.analyse(small().head(0))
     with pytest.raises(lkt.LKTError, match="Did you mean 'kcs'"):
         results.show("kc")
+
+
+def test_a_failed_save_leaves_no_half_written_report(results, tmp_path, monkeypatch):
+    def disk_full(*args, **options):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(pd.DataFrame, "to_csv", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        results.save(tmp_path)
+    assert list(tmp_path.iterdir()) == []

@@ -33,8 +33,10 @@ def test_it_explains_what_predict_predicts_and_a_wait_only_moves_time(log, drawn
         assert drawn[-1].probability == pytest.approx(fit.predict(log)[row])
         widget.controls["wait"].value = 86_400
         later = log.loc[[row]].assign(time=log.loc[row, "time"] + pd.Timedelta(days=1))
-        expected = fit.predict(later, history=log[log["order"] < row])[row]
-        assert drawn[-1].probability == pytest.approx(expected)
+        values = lkt.compute_features(pd.concat([log[log["order"] < row], later]), fit.formula)
+        values = values.select_dtypes("number").loc[row]
+        shown = drawn[-1]["value"].groupby("term").sum()
+        assert shown[values.index].tolist() == pytest.approx(values.tolist())
 
 
 def test_a_log_without_times_has_no_wait(log):

@@ -8,14 +8,16 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.logs.read.headers import Choice, guess
-from lkt_helpers.logs.read.report import describe_log
+from lkt_helpers.logs.read.report import ReadReport, describe_log
 from lkt_helpers.logs.read.rules import Reading
 from lkt_helpers.logs.read.sources import Source, open_table
 from lkt_helpers.logs.read.times import SECONDS_IN
+from lkt_helpers.rows.merge import combine
+from lkt_helpers.rows.timeline import Timeline
 
 
 def read_log(
-    source: Source,
+    source: Source | list[Source],
     *,
     student: str | None = None,
     kc: Choice = None,
@@ -29,8 +31,9 @@ def read_log(
     time_unit: str | None = None,
     dayfirst: bool | None = None,
     sample: str | None = None,
-    table: str | None = None,
+    table: str | list[str] | None = None,
     encoding: str | None = None,
+    as_is: bool = False,
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Read a DataShop or ASSISTments export, a benchmark table or your own sheet as a log.
@@ -42,6 +45,7 @@ def read_log(
     ----------
     source : path, bytes, open file or DataFrame
         Text with tabs, commas or semicolons; a workbook; Parquet; or a zip of one of them.
+        A list of sources is joined as by `combine`, and so is a list of names in ``table``.
     student, kc, item, correct, time, duration, order : str, optional
         The header to take each column from. False leaves out an optional column.
     outcomes : dict, optional
@@ -56,6 +60,8 @@ def read_log(
         Which DataShop sample, and which sheet or file in a zip, if there are several.
     encoding : str, optional
         The encoding of a text file, if the report shows a wrong guess.
+    as_is : bool
+        The rows really are as they stand, even if they look repeated or sorted by outcome.
     quiet : bool
         Do not show the report. `read_report` gives it later.
 
@@ -79,20 +85,32 @@ def read_log(
         raise LKTError("Pass kc= or q_matrix=, not both.")
     given = {"student": student, "kc": kc if q_matrix is None else False, "item": item}
     given |= {"correct": correct, "time": time, "duration": duration, "order": order}
-    opened = open_table(source, table, encoding, [str(name) for name in given.values() if name])
 
-    reading = Reading(opened, given)
-    reading.read_students(sample)
-    reading.read_items_and_kcs(q_matrix)
-    reading.read_outcomes(outcomes or {})
-    reading.read_order_and_durations()
-    reading.read_times(time_unit, dayfirst)
-    reading.merge_and_sort()
-    log, report = reading.finish(), reading.report
-
-    log.attrs = {"name": opened.name, "simulated": False}
-    if isinstance(source, pd.DataFrame):
-        log.attrs |= source.attrs
+    logs, report = [], ReadReport()
+    for one in source if isinstance(source, list) else [source]:
+        for sheet in table if isinstance(table, list) else [table]:
+            opened = open_table(one, sheet, encoding, [str(x) for x in given.values() if x])
+            reading = Reading(opened, given)
+            reading.read_students(sample)
+            reading.read_items_and_kcs(q_matrix)
+            reading.read_outcomes(outcomes or {})
+            reading.read_order_and_durations()
+            reading.read_times(time_unit, dayfirst)
+            reading.merge_and_sort(as_is)
+            logs.append(reading.finish())
+            logs[-1].attrs = {"name": opened.name, "simulated": False, **getattr(one, "attrs", {})}
+            if as_is:
+                logs[-1].attrs["as_is"] = True
+            report.add(reading.report)
+    if len(logs) == 1:
+        log = logs[0]
+        Timeline.of(log)  # the gate refuses what could not be mended
+    else:
+        log = combine(logs, later=as_is)
+        report.add(
+            ReadReport(dropped={"dropped: also in another file": report.rows_kept - len(log)})
+        )
+        report.rows_kept = len(log)
     report.summary, limits = describe_log(log, log.attrs["name"])
     report.notes += limits
     report.attach_to(log)

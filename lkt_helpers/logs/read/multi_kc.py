@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import headers, values
 from lkt_helpers.logs.read.sources import Source, open_table
+from lkt_helpers.rows.mending import one_row_each
 
 
 def from_columns(cells: pd.DataFrame) -> pd.Series[str]:
@@ -53,40 +55,14 @@ def from_q_matrix(items: pd.Series[str], q_matrix: Source | Mapping[Any, Any]) -
     return values.kcs(values.per_value(items, lambda name: lookup.get(name, ""), values.TEXT))
 
 
-def response_numbers(log: pd.DataFrame, by_order_id: bool) -> pd.Series[int] | None:
-    """A number for each response, if the file repeats some responses on a row per KC.
-
-    ASSISTments' order_id says which rows those are. Elsewhere they share student, item and moment
-    and differ in KC. So may the steps of one problem, but those differ in outcome too.
-    """
-    if by_order_id:
-        response = log.groupby(["student", "order"], sort=False).ngroup()
-        mixed = log["correct"].groupby(response).transform("nunique") > 1
-        if mixed.any():
-            raise LKTError(
-                f"Rows {log.index[response == response[mixed].iloc[0]].tolist()} share a student "
-                "and an order_id, so they are one response, but their outcomes differ. Mend them, "
-                "or pass order=False if that column does not number the responses."
-            )
-        return response
-    moment = [name for name in ("time", "order") if name in log]
-    if not moment or not {"item", "kc"} <= set(log.columns):
-        return None
-    item = "step" if "step" in log else "item"
-    keys = ["student", item, *moment]
-    maybe = log[log.duplicated(moment, keep=False) & (log[item] != "")]
-    kinds = maybe.groupby(keys, sort=False)[["kc", "correct"]].transform("nunique")
-    split = kinds[kinds["kc"] > 1]
-    if split.empty or (split["correct"] > 1).mean() > 0.05:
-        return None
-    if len(split) <= log[item].isin(maybe.loc[split.index, item].unique()).sum() / 2:
-        return None  # An item with two KCs would have them nearly every time.
-    repeat = log.groupby([*keys, "kc"], sort=False).cumcount()  # Identical rows stay apart.
-    return log.assign(repeat=repeat).groupby([*keys, "correct", "repeat"], sort=False).ngroup()
-
-
-def join_by_response(kcs: pd.Series[str], response: pd.Series[int]) -> pd.Series[str]:
-    """Give each row the KCs of all the rows of its response."""
-    shared = response.duplicated(keep=False)
-    joined = ("~~" + kcs[shared]).astype(object).groupby(response[shared]).transform("sum")
-    return values.kcs(kcs.mask(shared, joined.astype(values.TEXT)))
+def by_order_id(log: pd.DataFrame) -> pd.DataFrame:
+    """ASSISTments repeats a response on a row per skill, all under one order_id."""
+    response = log.groupby(["student", "order"], sort=False).ngroup()
+    mixed = log["correct"].groupby(response).transform("nunique") > 1
+    if mixed.any():
+        raise LKTError(
+            f"Rows {log.index[response == response[mixed].iloc[0]].tolist()} share a student "
+            "and an order_id, so they are one response, but their outcomes differ. Mend them, "
+            "or pass order=False if that column does not number the responses."
+        )
+    return one_row_each(log, np.asarray(response))

@@ -3,6 +3,7 @@
 import json
 import sys
 import unicodedata
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 
 import pandas as pd
@@ -36,6 +37,14 @@ class ReadReport:
     dropped: dict[str, int] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    def add(self, other: "ReadReport") -> None:
+        """Take in the report on another file of the same log."""
+        self.rows_read += other.rows_read
+        self.rows_kept += other.rows_kept
+        self.dropped = dict(Counter(self.dropped) + Counter(other.dropped))
+        self.columns |= other.columns
+        self.notes = list(dict.fromkeys(self.notes + other.notes))
 
     def _sections(self) -> dict[str, dict[str, str]]:
         rows = {"in the file": self.rows_read, **self.dropped, "in the log": self.rows_kept}

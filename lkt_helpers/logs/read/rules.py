@@ -15,6 +15,7 @@ from lkt_helpers.logs.read.other_columns import other_columns
 from lkt_helpers.logs.read.report import ReadReport
 from lkt_helpers.logs.read.sources import Source, SourceTable, pick_rows
 from lkt_helpers.rows import leaks
+from lkt_helpers.rows.mending import MERGED, mend
 
 
 class Reading:
@@ -147,23 +148,24 @@ class Reading:
         steps = time.groupby(self.log["student"]).diff().dropna()
         return headers.loose(self.roles["time"]) == "time" and 0.2 < (steps < 0).mean() < 0.8
 
-    def merge_and_sort(self) -> None:
+    def merge_and_sort(self, as_is: bool) -> None:
         """One row per response, in time order."""
-        response = None if self.datashop else multi_kc.response_numbers(self.log, self.assistments)
-        if response is not None:
-            if "kc" in self.log:
-                self.log["kc"] = multi_kc.join_by_response(self.log["kc"], response)
-            self.drop(response.duplicated(), "merged: same response")
+        if self.assistments and not as_is:
+            merged = multi_kc.by_order_id(self.log)
+            self.drop(~self.log.index.to_series().isin(merged.index), MERGED)
+            self.log = merged
         keys = [name for name in ("time", "order") if name in self.log]
+        self.log = self.log.sort_values(keys, kind="stable")
         ties = "go by the order column" if "order" in self.log else "keep the file's order"
-        if self.find("firsttransactiontime") and "step" in self.log and "time" in self.log:
-            # DataShop sorts a student-step file by when the step was got right.
-            time = self.log["time"]
-            if time.dtype != float and time.dt.second.any():
-                keys, ties = [*keys, "item", "step"], "go by problem and step name"
-        self.report.notes.append(f"Rows {'with the same time ' * ('time' in self.log)}{ties}.")
-        if keys:
-            self.log = self.log.sort_values(keys, kind="stable")
+        if not as_is:
+            self.log, dropped, resorted = mend(self.log)
+            for reason, count in dropped.items():
+                self.report.dropped[reason] = self.report.dropped.get(reason, 0) + count
+            if resorted:
+                self.log = self.log.drop(columns="order", errors="ignore")
+                ties = "stood sorted by outcome, so they now go by item and KC"
+        which = "Rows with the same time" if "time" in self.log else "Rows"
+        self.report.notes.append(f"{which} {ties}.")
         own = self.log.get("order")
         if own is not None and own.is_unique and (own % 1 == 0).all() and own.abs().max() < 2**53:
             self.log["order"] = own.astype("int64")

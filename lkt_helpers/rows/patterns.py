@@ -1,0 +1,112 @@
+"""Patterns in a table that would let a row see its own answer, and the one test for them all."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lkt_helpers.arrays import Floats, Ints, Mask
+from lkt_helpers.rows.cells import outcomes
+from lkt_helpers.rows.clock import seconds
+from lkt_helpers.rows.levels import cell_codes, group_codes, occurrence
+
+SAMPLE = 2_000  # rows: enough to see a pattern, and quick to check on every call
+
+
+def far_beyond_chance(exceptions: float, expected: float) -> bool:
+    """Whether a pattern has too few exceptions, given how many chance alone would make.
+
+    It must have under a twentieth of them. Real answers are alike, so the test also asks that
+    even half of chance's rate would give so few less than once in a million times.
+    """
+    if not expected or exceptions > expected / 20:
+        return False
+    from scipy.special import pdtr
+
+    return bool(pdtr(exceptions, expected / 2) < 1e-6)
+
+
+def like_copies(y: Floats, group: Ints) -> bool:
+    """Whether the rows of each group agree in outcome, or come in identical twos, like copies."""
+    rows, right = np.bincount(group), np.bincount(group, y)
+    rows, right = rows[rows > 1], right[rows > 1]
+    agree, in_twos = (right == 0) | (right == rows), (rows % 2 == 0) & (right % 2 == 0)
+    if not len(rows):
+        return False
+    # Repeated questions may be easier than the rest, but not without limit.
+    p = right.sum() / rows.sum()
+    differ_by_chance = 2 * max(p * (1 - p), y.var() / 5)
+    return far_beyond_chance((~agree & ~in_twos).sum(), len(rows) * differ_by_chance)
+
+
+def sample_of(rows: Ints, students: Ints) -> Ints:
+    """About `SAMPLE` of some rows: all those of a few students, or of very long ones the ends."""
+    if len(rows) > SAMPLE:
+        bucket = students[rows] % (len(rows) // SAMPLE)
+        rows = rows[bucket == bucket[0]]
+    return rows if len(rows) <= 4 * SAMPLE else np.append(rows[:SAMPLE], rows[-SAMPLE:])
+
+
+def tied(time: Floats) -> Mask:
+    """Of rows in time order, those that share their time with another."""
+    same, ties = time[1:] == time[:-1], np.zeros(len(time), bool)
+    ties[1:] |= same
+    ties[:-1] |= same
+    return ties
+
+
+def item_column(columns: pd.Index) -> str | None:
+    """The column that best says which question a row is about."""
+    return next((name for name in ("step", "item", "kc") if name in columns), None)
+
+
+class Codes(NamedTuple):
+    """Some answered rows in time order, as integers. A column that they lack is 0 throughout."""
+
+    y: Floats
+    student: Ints
+    time: Ints
+    kc: Ints
+    item: Ints
+
+    @classmethod
+    def of(cls, log: pd.DataFrame, rows: Ints) -> Codes:
+        def codes(name: str | None) -> Ints:
+            return cell_codes(log[name].take(rows)) if name in log else np.zeros(len(rows), int)
+
+        time = pd.factorize(seconds(log["time"].take(rows)))[0] if "time" in log else codes(None)
+        item = codes(item_column(log.columns.drop("kc", errors="ignore")))
+        return cls(outcomes(log)[rows], codes("student"), time, codes("kc"), item)
+
+    def split_responses(self) -> Ints:
+        """Group a student's neighbouring rows that share time and item, and differ in KC."""
+        by_student = np.argsort(self.student, kind="stable")
+        question = group_codes(self.student, self.time, self.item)[by_student]
+        run = np.empty(len(question), int)
+        run[by_student] = np.cumsum(np.diff(question, prepend=question[:1]) != 0)
+        return group_codes(run, occurrence(group_codes(run, self.kc)))
+
+    def repeated_responses(self) -> Ints:
+        """Group the rows that share student, time and item; or KC, if there are no items."""
+        return group_codes(self.student, self.time, self.item if self.item.any() else self.kc)
+
+    def sorted_by_outcome(self) -> bool:
+        """Whether rows that tie in time are so sorted: all, or each student's, KC's or item's."""
+        practice = group_codes(self.student, self.kc if self.kc.any() else self.item)
+        # Trying until it is right also puts wrong answers first, so retries are no evidence.
+        fresh = ~(self._previous_outcome(practice) == 0)
+        for part in (self.time, self.student, self.kc, self.item, practice):
+            group = group_codes(self.time, part)
+            rows, right = np.bincount(group, fresh), np.bincount(group, fresh * self.y)
+            expected = (right * (rows - right) / np.maximum(rows, 1)).sum()  # falls, or rises
+            change = self.y - self._previous_outcome(group)
+            if far_beyond_chance(min((change < 0).sum(), (change > 0).sum()), expected):
+                return True
+        return False
+
+    def _previous_outcome(self, group: Ints) -> Floats:
+        order, previous = np.argsort(group, kind="stable"), np.full(len(group), np.nan)
+        previous[order[1:]] = np.where(np.diff(group[order]) == 0, self.y[order[:-1]], np.nan)
+        return previous
