@@ -13,10 +13,11 @@ from typing import Any
 from lkt_helpers.errors import FormulaError, LKTError, LKTWarning
 from lkt_helpers.evaluation.bootstrap import bootstrap
 from lkt_helpers.evaluation.coldstart import COLD_START_MODELS, cold_start, newcomer_start
-from lkt_helpers.evaluation.compare import compare_fits, compare_kc_models, paired_difference
+from lkt_helpers.evaluation.compare import compare_fits, compare_kc_models
 from lkt_helpers.evaluation.crossval import cross_validate, out_of_fold
 from lkt_helpers.evaluation.curves import calibration, forgetting_curve, learning_curve
 from lkt_helpers.evaluation.diagnosis import diagnose
+from lkt_helpers.evaluation.paired import paired_difference
 from lkt_helpers.evaluation.scoring import score
 from lkt_helpers.evaluation.splits import assign_folds
 from lkt_helpers.features.columns import compute_features

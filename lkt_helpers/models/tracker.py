@@ -180,7 +180,8 @@ class Tracker:
         names = level_names(student, split=False)
         if not names:
             raise LKTError("The student is blank.")
-        require_history(self.without_history.intersection(names))
+        if names[0] in self.without_history:
+            require_history(set(names))
         row: Row = {"student": names, "duration": math.nan}
         components = self._engine.components
         for name, value in response.items():

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, LKTWarning
-from lkt_helpers.evaluation.compare import paired_difference
 from lkt_helpers.evaluation.crossval import held_out_columns
+from lkt_helpers.evaluation.paired import paired_difference
 from lkt_helpers.evaluation.scoring import score, tries
 from lkt_helpers.evaluation.splits import splits
 from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS, MODELS

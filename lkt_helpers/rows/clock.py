@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.arrays import Floats, Value
+from lkt_helpers.arrays import Floats
 from lkt_helpers.errors import LKTError
 from lkt_helpers.rows.cells import as_numbers, require_finite
 
@@ -19,19 +19,16 @@ class NoTimes(LKTError):
     """Something needs times, and the log has none."""
 
 
-def _in_seconds(time: Value) -> Value:
-    """NumPy's dates count from 1970, and its lengths of time from 0."""
-    return (time - EPOCH if time.dtype.kind == "M" else time) / SECOND
-
-
 def seconds(time: pd.Series) -> Floats:
-    """A column of dates, lengths of time or numbers, as seconds."""
+    """A column of dates, lengths of time or numbers, as seconds. Dates count from 1970."""
     if time.dtype == object:
         time = time.infer_objects()
     if isinstance(time.dtype, pd.DatetimeTZDtype):
         time = time.dt.tz_convert(None)
-    values = _in_seconds(time.to_numpy()) if time.dtype.kind in "mM" else as_numbers(time)
-    return require_finite(values, "time")
+    if time.dtype.kind not in "mM":
+        return require_finite(as_numbers(time), "time")
+    since = time.to_numpy() - EPOCH if time.dtype.kind == "M" else time.to_numpy()
+    return require_finite(since / SECOND, "time")
 
 
 def seconds_or_zeros(log: pd.DataFrame) -> Floats:
@@ -50,7 +47,7 @@ def moment_in_seconds(time: Any, clock: str | None, near: float | None) -> float
             zoned = date.tz is not None
             if not zoned and clock not in (None, "seconds", "local"):
                 date = date.tz_localize(clock, ambiguous="NaT", nonexistent="NaT")
-            value = float(_in_seconds(date.to_datetime64()))
+            value = date.timestamp()
     except (TypeError, ValueError):
         value = math.nan
     if not math.isfinite(value):

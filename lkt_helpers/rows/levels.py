@@ -37,7 +37,7 @@ def as_tuples(names: pd.Index) -> list[tuple[str, ...]]:
 
 def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
     """Number the codes (each below ``size``) that occur from 0 up, and list them."""
-    if size > 4 * len(codes):
+    if size > 8 * len(codes) + 20_000:
         new_codes, used = pd.factorize(codes, sort=sort)
         return new_codes.astype(np.int32), used
     seen = np.zeros(size, bool)
@@ -45,9 +45,9 @@ def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
     return (seen.cumsum(dtype=np.int32) - 1).take(codes), np.flatnonzero(seen)
 
 
-def cell_codes(column: pd.Series) -> Ints:
+def cell_codes(column: Any) -> Ints:
     """A code for each cell, in the order of the cells' text. A cell is taken whole."""
-    cell_of_row, cells = column.array.factorize(use_na_sentinel=False)
+    cell_of_row, cells = pd.factorize(column, use_na_sentinel=False)
     texts = ["".join(level_names(cell, split=False)) for cell in cells.tolist()]
     codes: Ints = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
     return np.asarray(codes[cell_of_row])

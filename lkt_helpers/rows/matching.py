@@ -7,7 +7,7 @@ import pandas as pd
 
 from lkt_helpers.arrays import Ints
 from lkt_helpers.rows.levels import cell_codes, group_codes, occurrence
-from lkt_helpers.rows.patterns import item_column, like_copies, sample_of
+from lkt_helpers.rows.patterns import like_copies, sample_of
 from lkt_helpers.rows.timeline import Timeline
 
 
@@ -23,7 +23,8 @@ def overlap(past: Timeline, new: Timeline) -> Overlap:
     """With times, a response is its student, time and item. Without, its student and order."""
     n, y = len(past), np.append(past.y, new.y)
     student, order = _codes(past, new, "student"), _codes(past, new, "order")
-    item = _codes(past, new, item_column(past.columns.intersection(new.columns)))
+    shared = [name for name in ("step", "item", "kc") if past.has(name) and new.has(name)]
+    item = _codes(past, new, shared[0] if shared else None)
     timed, time = past.has("time") and new.has("time"), _codes(past, new, "time")
     nobody = np.full(len(new), -1)
     if timed:
@@ -66,7 +67,11 @@ def _codes(past: Timeline, new: Timeline, name: str | None) -> Ints:
         return np.zeros(len(past) + len(new), int)
     if name in ("time", "order"):
         return pd.factorize(np.append(past.numbers(name), new.numbers(name)))[0]
-    return cell_codes(pd.concat([past.column(name), new.column(name)], ignore_index=True))
+    old, fresh = past.levels(name), new.levels(name)
+    if not (old.one_per_row and fresh.one_per_row):
+        return cell_codes(pd.concat([past.column(name), new.column(name)], ignore_index=True))
+    code = old.names.append(fresh.names).unique().get_indexer(fresh.names)
+    return np.append(old.codes, code[fresh.codes]).astype(int)
 
 
 def _unpaired(pairs: Ints, n_past: int) -> Ints:

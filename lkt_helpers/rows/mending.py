@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Ints
+from lkt_helpers.rows.cells import outcomes
 from lkt_helpers.rows.clock import seconds_or_zeros
-from lkt_helpers.rows.levels import JOINER, group_codes
+from lkt_helpers.rows.levels import JOINER, cell_codes, group_codes
 from lkt_helpers.rows.patterns import Codes, like_copies, sample_of, tied
 
 MERGED = "merged: same response"
@@ -30,7 +31,7 @@ def mend(log: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int], bool]:
             dropped[reason] = before - len(log)
             rows, codes = _tied_rows(log)
     sample = sample_of(np.arange(len(rows)), codes.student)
-    resort = "time" in log and Codes.of(log, rows[sample]).sorted_by_outcome()
+    resort = "time" in log and Codes._make(field[sample] for field in codes).sorted_by_outcome()
     if resort:
         names = [name for name in ("item", "step", "kc", "student") if name in log]
         log = log.sort_values(["time", *names], kind="stable")
@@ -57,5 +58,6 @@ def _usual(log: pd.DataFrame, split: Ints) -> bool:
 
 
 def _tied_rows(log: pd.DataFrame) -> tuple[Ints, Codes]:
-    rows = np.flatnonzero(tied(seconds_or_zeros(log)))
-    return rows, Codes.of(log, rows)
+    time = seconds_or_zeros(log)
+    rows = np.flatnonzero(tied(time))
+    return rows, Codes.of(log, rows, time, outcomes(log), cell_codes(log["student"]))

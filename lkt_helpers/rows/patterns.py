@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
-from lkt_helpers.rows.cells import outcomes
-from lkt_helpers.rows.clock import seconds
 from lkt_helpers.rows.levels import cell_codes, group_codes, occurrence
 
 SAMPLE = 2_000  # rows: enough to see a pattern, and quick to check on every call
@@ -21,7 +19,7 @@ def far_beyond_chance(exceptions: float, expected: float) -> bool:
     It must have under a twentieth of them. Real answers are alike, so the test also asks that
     even half of chance's rate would give so few less than once in a million times.
     """
-    if not expected or exceptions > expected / 20:
+    if expected < 27 or exceptions > expected / 20:  # with less, not even 0 would be too few
         return False
     from scipy.special import pdtr
 
@@ -57,11 +55,6 @@ def tied(time: Floats) -> Mask:
     return ties
 
 
-def item_column(columns: pd.Index) -> str | None:
-    """The column that best says which question a row is about."""
-    return next((name for name in ("step", "item", "kc") if name in columns), None)
-
-
 class Codes(NamedTuple):
     """Some answered rows in time order, as integers. A column that they lack is 0 throughout."""
 
@@ -72,13 +65,13 @@ class Codes(NamedTuple):
     item: Ints
 
     @classmethod
-    def of(cls, log: pd.DataFrame, rows: Ints) -> Codes:
-        def codes(name: str | None) -> Ints:
-            return cell_codes(log[name].take(rows)) if name in log else np.zeros(len(rows), int)
-
-        time = pd.factorize(seconds(log["time"].take(rows)))[0] if "time" in log else codes(None)
-        item = codes(item_column(log.columns.drop("kc", errors="ignore")))
-        return cls(outcomes(log)[rows], codes("student"), time, codes("kc"), item)
+    def of(cls, log: pd.DataFrame, rows: Ints, time: Floats, y: Floats, students: Ints) -> Codes:
+        """``time``, ``y`` and ``students`` are those of the whole log."""
+        kc, item = (
+            cell_codes(log[name].array[rows]) if name in log else np.zeros(len(rows), int)
+            for name in ("kc", "step" if "step" in log else "item")
+        )
+        return cls(y[rows], students[rows], pd.factorize(time[rows])[0], kc, item)
 
     def split_responses(self) -> Ints:
         """Group a student's neighbouring rows that share time and item, and differ in KC."""
@@ -97,8 +90,8 @@ class Codes(NamedTuple):
         practice = group_codes(self.student, self.kc if self.kc.any() else self.item)
         # Trying until it is right also puts wrong answers first, so retries are no evidence.
         fresh = ~(self._previous_outcome(practice) == 0)
-        for part in (self.time, self.student, self.kc, self.item, practice):
-            group = group_codes(self.time, part)
+        for parts in ([], [self.student], [self.kc], [self.item], [practice]):
+            group = group_codes(self.time, *parts)
             rows, right = np.bincount(group, fresh), np.bincount(group, fresh * self.y)
             expected = (right * (rows - right) / np.maximum(rows, 1)).sum()  # falls, or rises
             change = self.y - self._previous_outcome(group)

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 
 import lkt_helpers as lkt
-from lkt_helpers.evaluation.compare import scorer
+from lkt_helpers.evaluation.paired import scorer
 
 PFA = lkt.MODELS["pfa"]
 

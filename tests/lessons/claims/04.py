@@ -25,3 +25,4 @@ assert by_kcs["cluster"] + 0.08 < by_kcs[["kc", "answer"]].min()
 
 for by, order in {"row": ["AFM", "BKT", "PFA"], "student": ["BKT", "PFA", "AFM"]}.items():
     assert results[by].groupby("model")["rmse"].mean()[order].is_monotonic_increasing
+assert clocked.iloc[0] > 0.95 and abs(clocked.iloc[1] - 0.5) < 0.03
