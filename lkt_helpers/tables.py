@@ -11,8 +11,9 @@ from lkt_helpers.markup import render
 class Table(pd.DataFrame):
     """A DataFrame with a few sentences that belong under it."""
 
-    _metadata = ["notes"]
+    _metadata = ["notes", "draws"]
     notes: str = ""
+    draws: pd.DataFrame | None = None  # behind a bootstrap's table
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n\n{textwrap.fill(self.notes, 100)}".rstrip()

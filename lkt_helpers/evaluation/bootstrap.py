@@ -9,12 +9,12 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.models.base import Fit
-from lkt_helpers.models.inference import tail
+from lkt_helpers.models.inference import FEW_STUDENTS, tail
 from lkt_helpers.parallel import Workers
 from lkt_helpers.rows.timeline import Resample
 from lkt_helpers.tables import Table, noted
 
-FEW_STUDENTS = 30
+TOO_FEW_TO_DRAW = 10
 
 
 def bootstrap(fit: Any, resamples: int = 200, level: float = 0.95, seed: int = 0) -> Table:
@@ -28,8 +28,9 @@ def bootstrap(fit: Any, resamples: int = 200, level: float = 0.95, seed: int = 0
     -------
     DataFrame
         A row per coefficient and parameter: ``estimate``, ``se``, the percentile interval ``low``
-        to ``high``, and the number of ``resamples`` in which its level occurred. Coefficients of
-        single students are left out: they do not vary with who else is drawn.
+        to ``high``, the number of ``resamples`` in which its level occurred, and ``students`` and
+        ``note`` as in ``summary()``. Coefficients of single students are left out: they do not vary
+        with who else is drawn. Its attribute ``draws`` has a row per resample.
 
     Examples
     --------
@@ -42,17 +43,33 @@ def bootstrap(fit: Any, resamples: int = 200, level: float = 0.95, seed: int = 0
         raise LKTError(f"bootstrap takes what lkt.fit returns, not a {type(fit).__name__}.")
     tail(level)
     estimates, students = fit.estimates(), len(fit.training.levels("student").names)
-    if estimates.empty:
+    again = resample(estimate_again, fit, students, resamples, seed, "Bootstrapping")
+    draws, known = fit.as_reported(pd.DataFrame([estimates, *again])[estimates.index], level)
+    if draws.columns.empty:
         raise LKTError("This fit estimates nothing that students share, so nothing can vary.")
-    draws = pd.DataFrame(resample(estimate_again, fit, students, resamples, seed, "Bootstrapping"))
-    draws = draws.reindex(columns=estimates.index)
+    estimate, draws = draws.iloc[0], draws.iloc[1:].reset_index(drop=True)
+    known = known.rename(columns={"coefficient": "estimate"})
+    known = known.reindex(
+        draws.columns, columns=["estimate", "se", "low", "high", "students", "note"]
+    )
     low, high = np.array([interval(draws[name].to_numpy(), level) for name in draws]).T
-    columns = {"estimate": estimates, "se": draws.std(), "low": low, "high": high}
-    table = fit.training.labelled(pd.DataFrame(columns | {"resamples": draws.count()}))
+    table = pd.DataFrame({"estimate": estimate, "se": draws.std(), "low": low, "high": high})
+    table["resamples"] = draws.count()
+    table["students"], table["note"] = known["students"].fillna(students).astype(int), known["note"]
+    # Drawing one or two students again and again shows nothing of how students differ.
+    few = table["students"] < min(TOO_FEW_TO_DRAW, students)
+    table.loc[few, ["se", "low", "high"]] = known.loc[few, ["se", "low", "high"]].astype(float)
+    table = table.fillna({"estimate": known["estimate"].astype(float), "note": ""})
     notes = [interval_note(level, resamples, students)]
+    if few.any():
+        notes.append(
+            f"Under {TOO_FEW_TO_DRAW} students, an interval is summary()'s, if it has one."
+        )
     if getattr(fit, "chosen_by_search", False):
         notes.append("They ignore the search that chose the terms, so they are too narrow.")
-    return noted(table, *notes)
+    result = noted(fit.training.labelled(table), *notes)
+    result.draws = draws
+    return result
 
 
 def estimate_again(fit: Fit, copies: Ints) -> pd.Series:

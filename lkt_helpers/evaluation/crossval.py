@@ -13,6 +13,7 @@ from lkt_helpers.evaluation.splits import Split, splits
 from lkt_helpers.formulas.terms import numeric_columns
 from lkt_helpers.models.base import Fit, Model
 from lkt_helpers.models.fitting import as_model
+from lkt_helpers.models.metrics import log_loss
 from lkt_helpers.parallel import Workers
 from lkt_helpers.rows.timeline import Timeline
 
@@ -35,14 +36,31 @@ def cross_validate(
     -------
     DataFrame
         ``model``, ``fold``, ``n``, ``auc``, ``rmse``, ``log_loss``; ``note``, the reason for a
-        missing score; ``new_level_rows``, the test rows with a level unseen in training; and
-        ``learns_in_test``, for models that go on learning after each prediction.
+        missing score or for one worse than a constant's; ``new_level_rows``, the test rows with a
+        level unseen in training; and ``learns_in_test``, for models that go on learning.
     """
     timeline = Timeline.of(log)
     chosen = splits(timeline, folds, by, seed)
     results = run_splits(timeline, models, chosen, held_out_scores, "Cross-validating")
     table = pd.DataFrame([{"model": name, "fold": s.fold, **scores} for name, s, scores in results])
+    _note_losers(table, timeline, chosen)
     return timeline.labelled(table)
+
+
+def _note_losers(table: pd.DataFrame, timeline: Timeline, chosen: Sequence[Split]) -> None:
+    """Mark the models whose log-loss is worse than that of always predicting the training mean."""
+    y = timeline.y
+    losses = [
+        log_loss(y[split.test], y[split.train].mean()) for split in chosen if len(split.train)
+    ]
+    constant = pd.Series(losses, dtype=float).mean()
+    for _, folds in table.groupby("model", sort=False):
+        if folds["log_loss"].mean() > constant + 0.005:
+            why = "it has too many coefficients for these rows"
+            if folds["new_level_rows"].sum() > folds["n"].sum() / 2:
+                why += ", and none for most test rows' levels"
+            note = f"worse than a constant ({constant:.3f}). Most likely {why}: shrink them with @."
+            table.loc[folds.index[folds["note"] == ""], "note"] = note
 
 
 def out_of_fold(

@@ -68,7 +68,7 @@ def compute_features(log: pd.DataFrame, formula: str) -> pd.DataFrame:
 
 def terms_on(timeline: Timeline, formula: str) -> Terms:
     """Parse a formula for use on these rows."""
-    terms = parse(formula, timeline.columns)
+    terms = parse(formula, timeline.columns, timeline.kind_of)
     for term in terms:
         if any(factor.feature.everyone for factor in term.factors):
             timeline.warn_without_clock(str(term))
@@ -120,6 +120,9 @@ def _factor_values(timeline: Timeline, factor: Factor, final: States | None) -> 
                 values = np.ascontiguousarray(factor.value(history), dtype=float)
             if not factor.per_level:
                 values = history.levels.collect(values, mean=factor.feature.averaged)
+            if factor.situational and timeline.has(str(factor)):  # as `Questions` gives it
+                given = timeline.numbers(str(factor))
+                values = np.where(np.isnan(given), values, given)
     except LKTError as error:
         raise type(error)(f"Cannot compute {factor}. {error}") from None
     if not np.isfinite(values).all():

@@ -76,8 +76,6 @@ class LiveFeatures:
         for term in terms:
             factors = [(f, self.history(f.component, f.feature.everyone)) for f in term.varying]
             self.plan.append((term.grouped_by, factors))
-        named = [f.component for term in terms for f in term.factors if not f.is_numeric]
-        self.components = [name for name in dict.fromkeys(named) if name != "student"]
 
     def history(self, component: str, everyone: bool = False) -> LiveHistory:
         history = LiveHistory(self, component, everyone)
@@ -103,6 +101,8 @@ class LiveFeatures:
                 table[owner] = state
 
     def _shared_value(self, factor: Factor, history: LiveHistory) -> Value:
+        if factor.situational and str(factor) in self.row:  # as `Questions` gives it
+            return self.row[str(factor)]
         if factor.is_numeric:
             return factor.value(history)
         total, levels = 0.0, self.row[factor.component]

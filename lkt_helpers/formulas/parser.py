@@ -4,7 +4,7 @@ import inspect
 import itertools
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, NoReturn
 
 from lkt_helpers.errors import FormulaError, LKTError, suggest
@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     r"""|(?P<quoted>`(?:[^`]|``)+`)|(?P<text>"[^"]*"|'[^']*')|(?P<sign>\S)"""
 )
 MOST_CROSSED = 6
+KindOf = Callable[[str], str]  # whether a column holds "levels", "measurements" or "whole numbers"
 
 
 class Token(NamedTuple):
@@ -34,7 +35,9 @@ class Token(NamedTuple):
     start: int
 
 
-def parse(formula: str, columns: Iterable[str] | None = None) -> Terms:
+def parse(
+    formula: str, columns: Iterable[str] | None = None, kind_of: KindOf | None = None
+) -> Terms:
     """The terms of a formula, the global intercept first. Given ``columns``, names are checked.
 
     >>> [str(term) for term in parse("0 + logsuc(kc) * unit")]
@@ -42,7 +45,7 @@ def parse(formula: str, columns: Iterable[str] | None = None) -> Terms:
     """
     if not isinstance(formula, str):
         raise FormulaError(f"A formula is text such as 'logsuc(kc)', not {formula!r}.")
-    return _Parser(formula, columns).formula()
+    return _Parser(formula, columns, kind_of).formula()
 
 
 def parse_term(text: str) -> Term:
@@ -62,8 +65,8 @@ def check_component(name: str) -> None:
 
 
 class _Parser:
-    def __init__(self, text: str, columns: Iterable[str] | None) -> None:
-        self.text, self.at = text, 0
+    def __init__(self, text: str, columns: Iterable[str] | None, kind_of: KindOf | None) -> None:
+        self.text, self.at, self.kind_of = text, 0, kind_of
         self.columns = None if columns is None else list(columns)
         self.tokens = [Token(str(m.lastgroup), m[0], m.start()) for m in _TOKEN.finditer(text)]
         self.tokens.append(Token("end", "", len(text)))
@@ -129,7 +132,7 @@ class _Parser:
         if name.text == "known" or self.peek(1).text not in ("(", "$", "@"):
             if name.text in FEATURES and name.text not in (self.columns or ()):
                 self.fail(name, f"{name.text} needs a component, as in {name.text}(kc).")
-            return Factor("intercept", self.component(), (), (), "", FEATURES["intercept"])
+            return self.bare_column()
         if self.next().text not in FEATURES:
             self.fail(name, f"There is no feature {name.text!r}. {suggest(name.text, FEATURES)}")
         feature = FEATURES[name.text]
@@ -142,7 +145,24 @@ class _Parser:
         parameters, options = self.arguments(feature, name)
         if name.text == "intercept":
             mark = mark.strip("$")
-        return Factor(name.text, component, parameters, options, mark, feature)
+        numbered = name.text == "intercept" and self.may_be_numbers(component)
+        return Factor(name.text, component, parameters, options, mark, feature, numbered)
+
+    def may_be_numbers(self, column: str) -> bool:
+        return self.kind_of is None or self.kind_of(column) != "levels"
+
+    def bare_column(self) -> Factor:
+        """As in R: a coefficient per level, or for measurements one slope."""
+        token, column = self.peek(), self.component()
+        kind = self.kind_of(column) if self.kind_of else "levels"
+        if kind == "whole numbers":
+            self.fail(
+                token,
+                f"{column!r} holds whole numbers. Write numer({column_text(column)}) for one "
+                f"slope, or intercept({column_text(column)}) for a coefficient per value.",
+            )
+        name = "numer" if kind == "measurements" else "intercept"
+        return Factor(name, column, (), (), "", FEATURES[name])
 
     def column(self) -> str:
         token = self.next()

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from lkt_helpers.arrays import Value
-from lkt_helpers.formulas.vocabulary import Feature
+from lkt_helpers.formulas.vocabulary import Family, Feature
 from lkt_helpers.rows.leaks import known_after_response
 
 NAME = r"[^\W\d][\w.]*"
@@ -45,6 +45,9 @@ class Factor:
     options: tuple[tuple[str, float | str], ...]
     mark: str  # "" shares a coefficient, "$" gives each level one, "@" also shrinks them
     feature: Feature = field(compare=False, repr=False)
+    numbered: bool = field(
+        default=False, compare=False
+    )  # its levels are numbers: never write it bare
 
     @property
     def is_intercept(self) -> bool:
@@ -54,6 +57,13 @@ class Factor:
     def is_numeric(self) -> bool:
         """Whether its component is a column of numbers, which has no levels or histories."""
         return self.name == "numer"
+
+    @cached_property
+    def situational(self) -> bool:
+        """Whether it is about when a question falls in a student's day, not about its topic."""
+        return (
+            self.component == "student" and self.feature.family is Family.TIMING and not self.mark
+        )
 
     @property
     def per_level(self) -> bool:
@@ -131,6 +141,10 @@ class Term:
     def is_intercept(self) -> bool:
         return not self.varying
 
+    def shrunk(self) -> Term:
+        """The same term as a random effect."""
+        return Term(tuple(replace(f, mark="@") if f.per_level else f for f in self.factors))
+
     def using(self, settings: Settings) -> Term:
         return Term(tuple(settings.get(factor, factor) for factor in self.factors))
 
@@ -138,7 +152,7 @@ class Term:
         if len(self.factors) < 2:
             return str(self.factors[0]) if self.factors else "intercept"
         return ":".join(
-            component_text(f.component) if f.is_intercept and not f.mark else str(f)
+            component_text(f.component) if f.is_intercept and not (f.mark or f.numbered) else str(f)
             for f in self.factors
         )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +27,7 @@ from lkt_helpers.models.population import (
     population_of,
     with_population,
 )
+from lkt_helpers.models.questions import Questions
 from lkt_helpers.models.saving import Form
 from lkt_helpers.models.tracker import Tracker, require_history
 from lkt_helpers.parallel import one_blas_thread
@@ -75,6 +76,7 @@ class Fit(ABC):
     kind: str  # its name in saved files
     n_params: int
     terms: Terms = ()  # if it is made of any
+    hidden_mastery = False  # its mastery is a state of its own, not a chance of success
     learns_as_it_goes = False  # it goes on learning from test rows, each after predicting it
 
     def __init__(self, model: Model, training: Timeline | None) -> None:
@@ -91,6 +93,12 @@ class Fit(ABC):
     @abstractmethod
     def probabilities(self, timeline: Timeline) -> Floats:
         """The probability of a correct answer in each row, from the rows before it."""
+
+    @property
+    def components(self) -> list[str]:
+        """The columns whose levels it needs, beside the student."""
+        named = [f.component for term in self.terms for f in term.factors if not f.is_numeric]
+        return [name for name in dict.fromkeys(named) if name != "student"]
 
     def new_levels(self, timeline: Timeline) -> Mask:
         """The rows with a student, KC or other level for which the fit has no coefficient."""
@@ -119,6 +127,10 @@ class Fit(ABC):
             "bootstrap takes the fit of a formula, a stepwise search or BKT, and was given "
             f"{type(self).__name__}. To compare any two models, use paired_difference."
         )
+
+    def as_reported(self, draws: pd.DataFrame, level: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Rows of `estimates` in the terms of `summary`; and that summary, if any."""
+        return draws, pd.DataFrame()
 
     def refit(self, sample: Timeline) -> Fit:
         """The same model on a resample of the students."""
@@ -200,12 +212,19 @@ class Fit(ABC):
         """A `Tracker`, which goes on from the end of ``history`` one response at a time."""
         past = self._past(history)
         if past is None:
-            tracker = Tracker(self, self.population, self.record.clock)
+            tracker = Tracker(
+                self, self.population, self.record.clock, replace(self.questions, own={})
+            )
             if isinstance(history, str):
                 tracker.without_history = self.students_without_history()
             return tracker
         timeline = self._starting_point(past, past, np.empty(0, int), later=False)
-        tracker = Tracker(self, self.final_states(timeline), clock_of(past.frame))
+        questions = self.questions
+        if not questions.by_kc:
+            questions = Questions.of(past.answered(), self.components, self.terms)
+        elif past is not self._training:
+            questions = questions.meeting(past.answered(), self.terms)
+        tracker = Tracker(self, self.final_states(timeline), clock_of(past.frame), questions)
         tracker.meet(past.answered())
         return tracker
 
@@ -222,6 +241,7 @@ class Fit(ABC):
             "kind": self.kind,
             "model": asdict(self.model),  # type: ignore[call-overload]
             "record": self.record._asdict(),
+            "questions": self.questions.saved_form(with_students=False),
             "own_features": self.own_features,
             "n_params": self.n_params,
             "scores": self.scores,
@@ -252,6 +272,10 @@ class Fit(ABC):
     @cached_property
     def population(self) -> States:
         return population_of(self.final_states(self.training)) if self.has_population else {}
+
+    @cached_property
+    def questions(self) -> Questions:
+        return Questions.of(self.training, self.components, self.terms)
 
     @cached_property
     def fitted(self) -> Floats:
@@ -309,11 +333,11 @@ def load_tracker(path: str | Path) -> Tracker:
 
 def fit_from_saved(
     kind: str, model: Form, learned: Form, record: Form, n_params: int, scores: Form,
-    population: Any, own_features: Any = (),
+    population: Any, questions: Form, own_features: Any = (),
 ) -> Fit:  # fmt: skip
     fit = FITS_BY_KIND[kind].from_learned(model, **learned)
     if taken := set(own_features) - set(fit.own_features):
         raise LKTError(f"This fit used your own {sorted(taken)}, not the built-in ones so named.")
     fit.record, fit.n_params, fit.scores = TrainingRecord(**record), n_params, scores
-    fit.population = states_from_saved(population)
+    fit.population, fit.questions = states_from_saved(population), Questions.from_saved(**questions)
     return fit

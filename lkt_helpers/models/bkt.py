@@ -124,6 +124,7 @@ class BKTFit(Fit, kind="bkt"):
     """``parameters`` has a row per KC, and ``pooled`` serves KCs unseen in training."""
 
     title = "Bayesian Knowledge Tracing"
+    hidden_mastery = True
     model: BKT
 
     def __init__(
@@ -168,6 +169,10 @@ class BKTFit(Fit, kind="bkt"):
         mastery = np.where(levels.sizes, mastery, self.pooled["prior"])
         return pd.Series(mastery[rows], log.index, name="mastery")
 
+    @property
+    def components(self) -> list[str]:
+        return [self.model.component]
+
     def new_levels(self, timeline: Timeline) -> Mask:
         return timeline.levels(self.model.component).outside(self.parameters.index)
 
@@ -199,14 +204,14 @@ class BKTFit(Fit, kind="bkt"):
 
 class BKTEngine(Engine):
     def __init__(self, fit: BKTFit, states: States) -> None:
-        self.components, self.states = [fit.model.component], states
+        self.component, self.states = fit.model.component, states
         self.unmastered = states.setdefault(Slot(Unmastered, fit.model.component), {})
         self.theta = dict(zip(fit.parameters.index, fit.parameters.to_numpy().tolist()))
         self.pooled = fit.pooled.tolist()
 
     def predict(self, row: Row) -> float:
         self.student, self.kcs = row["student"][0], []
-        for kc in row[self.components[0]] or [UNSEEN]:
+        for kc in row[self.component] or [UNSEEN]:
             theta = self.theta.get(kc, self.pooled)
             state = self.unmastered.get((self.student, kc)) or Unmastered(1 - theta[PRIOR])
             self.kcs.append((kc, state.probability, theta))

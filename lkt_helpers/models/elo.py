@@ -111,6 +111,10 @@ class EloFit(Fit, kind="elo"):
         super().__init__(model, training)
         self.k, self.component, self.n_params = k, model.component, int(model.k is None)
 
+    @property
+    def components(self) -> list[str]:
+        return [self.component]
+
     def replay(self, timeline: Timeline) -> tuple[Floats, pd.Series, pd.Series]:
         """Each row's prediction, and the final abilities and difficulties."""
         students, levels = timeline.levels("student"), timeline.levels(self.component)
@@ -160,12 +164,12 @@ class EloFit(Fit, kind="elo"):
 
 class EloEngine(Engine):
     def __init__(self, k: float, component: str, states: States) -> None:
-        self.k, self.components, self.states = k, [component], states
+        self.k, self.component, self.states = k, component, states
         self.abilities = states.setdefault(Slot(Ability, "student"), {})
         self.difficulties = states.setdefault(Slot(Difficulty, component), {})
 
     def predict(self, row: Row) -> float:
-        student, levels = row["student"][0], row[self.components[0]]
+        student, levels = row["student"][0], row[self.component]
         self.student = student
         self.ability = {student: self.abilities.get((student, student), Ability()).rating}
         self.difficulty = {x: self.difficulties.get((None, x), Difficulty()).rating for x in levels}

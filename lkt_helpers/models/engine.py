@@ -9,7 +9,6 @@ from lkt_helpers.features.states import States
 
 class Engine(ABC):
     states: States  # its only memory, which it updates in place
-    components: list[str]  # the columns whose levels it needs, beside the student
 
     @abstractmethod
     def predict(self, row: Row) -> float:

@@ -58,7 +58,7 @@ def _tracker(type: str, fit: Any, states: Any, last: Any, kcs: Any, clock: Any) 
         "states": _states(states, fit["model"]),
         "clock": clock,
         "last_times": last,
-        "kcs": kcs,
+        "questions": _questions(kcs),
     }
 
 
@@ -80,7 +80,21 @@ def _fit(
         "n_params": n_params,
         "scores": dict(scores),
         "population": _states(population, model),
+        "questions": _questions([]),
         "learned": learned,
+    }
+
+
+def _questions(kcs: Any) -> dict[str, Any]:
+    """Each KC had one kind of question: the levels that it had always come with."""
+    others = list(dict.fromkeys(name for _, levels in kcs for name, _ in levels))
+    kinds: Any = [[kc, [kc, *map(dict(levels).get, others)], 1, 0, {}] for kc, levels in kcs]
+    return {
+        "components": ["kc", *others],
+        "per_student": [],
+        "per_kc": [],
+        "kinds": kinds,
+        "own": [],
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,16 +17,18 @@ from lkt_helpers.features.columns import term_columns, terms_on
 from lkt_helpers.features.live import LiveFeatures, Row
 from lkt_helpers.features.states import States, copy_states
 from lkt_helpers.formulas.terms import formula_text
-from lkt_helpers.models import inference
 from lkt_helpers.models.base import Model
+from lkt_helpers.models.contrasts import is_part_of
 from lkt_helpers.models.engine import Engine
-from lkt_helpers.models.explanation import AdditiveFit, FittedTerm, coefficients
+from lkt_helpers.models.explanation import AdditiveFit, FittedTerm
+from lkt_helpers.models.inference import Inference, to_statsmodels
+from lkt_helpers.models.metrics import fit_scores
 from lkt_helpers.models.saving import Form
 from lkt_helpers.rows.levels import as_tuples
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.estimate import RIDGE, Estimate, Guess
 from lkt_helpers.solvers.nonlinear import complete
-from lkt_helpers.tables import Table
+from lkt_helpers.tables import Table, noted
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Logistic(Model):
 
     def learn_from(self, timeline: Timeline) -> LogisticFit:
         terms = terms_on(timeline, self.formula)
+        if "lineafm@(student)" in map(str, terms) and "lineafm(student)" not in map(str, terms):
+            warn(
+                "lineafm@(student) is a slope on a student's tries at all KCs together. For a "
+                "learning rate per student, write lineafm(kc):intercept@(student), as iAFM does."
+            )
         return LogisticFit.of(self, complete(Estimate.start(timeline, terms, self.ridge)))
 
 
@@ -100,7 +107,7 @@ class LinearFit(AdditiveFit):
 class LinearEngine(Engine):
     def __init__(self, parts: Sequence[FittedTerm], states: States, timed: bool) -> None:
         self.features = LiveFeatures([part.term for part in parts], states, timed)
-        self.components, self.states = self.features.components, states
+        self.states = states
         self.coef: list[Any] = [
             part.coef[0] if part.levels is None else dict(zip(as_tuples(part.levels), part.coef))
             for part in parts
@@ -186,16 +193,68 @@ class LogisticFit(LinearFit, kind="logistic"):
         sd = {str(part.written): ridge**-0.5 for part, ridge in pairs if part.term.random}
         return pd.Series(sd, dtype=float, name="sd")
 
+    @functools.cached_property
+    def scores(self) -> dict[str, float]:
+        cost = (
+            0.0
+            if self.random_sd.empty
+            else self.estimate_on(self.training).cost_of_random_effects()
+        )
+        return fit_scores(self.training.y, self.fitted, self.n_params, cost)
+
+    def by_student(self) -> pd.DataFrame:
+        """Each student's own value of every term that has one, with its shared part added.
+
+        For ``MODELS["iafm"]`` those are the ``start`` and the ``learning_rate``, in logits.
+        """
+        names = {"intercept": "start", "lineafm(kc)": "learning_rate"}
+        table = {}
+        for own in (part for part in self.parts if part.term.grouped_by == ("student",)):
+            shared = [part for part in self.parts if is_part_of(part.term, own.term)]
+            name = str((shared[0] if shared else own).written)
+            values = own.coef + sum(part.coef[0] for part in shared)
+            table[names.get(name, name)] = pd.Series(values, own.levels)
+        if not table:
+            raise LKTError("No term has a coefficient per student. Try lkt.MODELS['iafm'].")
+        return pd.DataFrame(table).rename_axis("student")
+
+    def inference(self) -> Inference:
+        return Inference(self.estimate_on(self.training), self.coef.index)
+
     def summary(self, level: float = 0.95) -> Table:
-        """Coefficients and odds ratios, with standard errors clustered by student."""
-        return inference.summary(self, self.estimate_on(self.training).point, level)
+        """Coefficients and odds ratios, with intervals and tests of what the data can estimate.
+
+        A per-level term is compared with a reference level where it needs one. ``note`` says
+        which, or why a row has no test; ``students`` counts those behind it.
+        """
+        inference = self.inference()
+        return noted(inference.summary(level), *self._cautions(inference, level))
+
+    def contrast(self, weights: Mapping[str, float], level: float = 0.95) -> Table:
+        """A weighted sum of the rows of `summary`, as one more: ``{label: 1, other: -1}``."""
+        inference = self.inference()
+        return noted(inference.contrast(weights, level), *self._cautions(inference, level))
+
+    def covariance(self) -> pd.DataFrame:
+        """The covariance matrix of the rows of `summary` that have a standard error."""
+        return self.inference().covariance()
+
+    def _cautions(self, inference: Inference, level: float) -> Iterator[str]:
+        how = "allow for the random effects" if inference.mixed else "are clustered by student"
+        yield f"{level:.0%} intervals. Standard errors {how} ({inference.n_students:,} students)."
+        if inference.unknown.any():
+            yield "Some coefficients cannot be estimated from these data: see their notes."
+        if not self.parameters.empty:
+            yield "The errors treat the estimated parameters as known; lkt.bootstrap does not."
+        if self.chosen_by_search:
+            yield "They ignore the search that chose the terms, so they are too narrow."
 
     def to_statsmodels(self) -> Any:
         """The same design, fitted by statsmodels without a penalty and clustered by student.
 
         Columns that repeat others, such as one level of each ``intercept`` term, are left out.
         """
-        return inference.to_statsmodels(self, self.estimate_on(self.training).point)
+        return to_statsmodels(self.estimate_on(self.training), self.coef.index)
 
     def estimate_on(self, timeline: Timeline) -> Estimate:
         """An estimate for some rows that starts from this fit's values."""
@@ -211,9 +270,17 @@ class LogisticFit(LinearFit, kind="logistic"):
         return LogisticFit.of(self.model, complete(self.estimate_on(sample)))
 
     def estimates(self) -> pd.Series:
-        shared = coefficients([p for p in self.parts if "student" not in p.term.grouped_by])
-        values = {**shared, **self.parameters, **self.random_sd.add_suffix(".sd")}
+        values = {**self.coef, **self.parameters, **self.random_sd.add_suffix(".sd")}
         return pd.Series(values, dtype=float)
+
+    def as_reported(self, draws: pd.DataFrame, level: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+        inference, labels = self.inference(), self.coef.index
+        coef = draws[labels].to_numpy(copy=True)
+        coef[:, inference.personal] = np.nan  # a resample has other students
+        coef = (inference.reported @ coef.T).T
+        coef[:, ~inference.testable] = np.nan
+        draws = pd.DataFrame(coef, draws.index, labels).join(draws.drop(columns=labels))
+        return draws.drop(columns=labels[inference.personal]), inference.summary(level)
 
     @property
     def title(self) -> str:  # type: ignore[override]

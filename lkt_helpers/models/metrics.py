@@ -56,9 +56,9 @@ def null_loglik(y: Floats) -> float:
     return -float(row_losses(y, np.full(len(y), y.mean())).sum()) if len(y) else 0.0
 
 
-def fit_scores(y: Floats, p: Floats, n_params: int) -> dict[str, float]:
-    """The five metrics of the 2023 paper, and the log-likelihood."""
-    loglik = -float(row_losses(y, p).sum())
+def fit_scores(y: Floats, p: Floats, n_params: int, cost: float = 0.0) -> dict[str, float]:
+    """The five metrics of the 2023 paper, and the log-likelihood less random effects' ``cost``."""
+    loglik = -float(row_losses(y, p).sum()) - cost
     return {
         **likelihood_scores(loglik, n_params, len(y), null_loglik(y)),
         "auc": auc(y, p),

@@ -306,9 +306,17 @@ class OnlineFit(AdditiveFit, kind="online"):
             replay = Replay(self, self.training)
             return replay.parts(MEAN), replay.parts(VARIANCE)
         mean, covariance = self.shared_belief(self.population)
-        shared = list(enumerate(term for term in self.priors if not term.grouped_by))
-        means = [FittedTerm(term, term, None, mean[[i]]) for i, term in shared]
-        return means, [FittedTerm(term, term, None, covariance[[i], i]) for i, term in shared]
+        shared, means, variances = iter(zip(mean, covariance.diagonal())), [], []
+        for term in (term for term in self.terms if "student" not in term.grouped_by):
+            if term.grouped_by:
+                table = self.population.get(Slot(Belief, str(term)), {})
+                levels = pd.Index([x[0] if len(x) == 1 else x for _, x in table])
+                own = np.reshape(list(table.values()), (-1, 3))
+            else:
+                levels, own = None, np.array([next(shared)])
+            means.append(FittedTerm(term, term, levels, own[:, MEAN]))
+            variances.append(FittedTerm(term, term, levels, own[:, VARIANCE]))
+        return means, variances
 
     @property
     def parts(self) -> Sequence[FittedTerm]:  # type: ignore[override]
@@ -342,7 +350,7 @@ class OnlineEngine(Engine):
             if term.grouped_by
         ]
         self.features = LiveFeatures(shared + [term for term, _, _ in self.grouped], states, timed)
-        self.components, self.states = self.features.components, states
+        self.states = states
         self.shared = fit.shared_belief(states)  # a copy, which is updated in place
         states[SHARED] = {EVERYONE: self.shared}
         self.y, self.logit, self.variance = np.empty((3, 1))

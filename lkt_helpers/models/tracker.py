@@ -15,8 +15,9 @@ from lkt_helpers.features.live import UNSEEN, Row
 from lkt_helpers.features.states import States, copy_states, states_from_saved, states_to_saved
 from lkt_helpers.models import saving
 from lkt_helpers.models.engine import Engine
+from lkt_helpers.models.questions import Questions
 from lkt_helpers.rows.clock import YEAR, moment_in_seconds
-from lkt_helpers.rows.levels import level_names
+from lkt_helpers.rows.levels import as_text, level_names
 from lkt_helpers.rows.timeline import Timeline
 
 
@@ -43,30 +44,24 @@ class Tracker:
     True
     """
 
-    def __init__(self, fit: Any, states: States, clock: str | None) -> None:
-        self.fit, self.clock = fit, clock
+    def __init__(self, fit: Any, states: States, clock: str | None, questions: Questions) -> None:
+        self.fit, self.clock, self.questions = fit, clock, questions.copy()
         self.latest: float | None = fit.record.last_time if clock == fit.record.clock else None
         self.without_history: set[str] = set()
         self.last: dict[str, float] = {}  # each student's latest time
-        self.kcs: dict[str, dict[str, str]] = {}  # each KC, with the other levels that it fixes
+        self.kcs, self._components = self.questions.by_kc, fit.components
         self._engine: Engine = fit.engine(copy_states(states), timed=clock is not None)
         self._known = {"kc", "item", "time", "duration", *fit.record.columns}
+        self._known |= {str(f) for term in fit.terms for f in term.factors if f.situational}
         self._asked: tuple[Any, Row] | None = None  # what the engine predicted last
 
     def meet(self, history: Timeline) -> None:
-        """Note the students and KCs of the rows that the states come from."""
+        """Note the students of the rows that the states come from."""
         students = history.levels("student")
         times = history.numbers("time") if history.has("time") else np.full(len(history), -np.inf)
         self.last = dict(zip(students.names, pd.Series(times).groupby(students.codes).max()))
         if history.has("time") and len(history):
             self.latest = times[-1]
-        if history.has("kc"):
-            kcs = history.levels("kc")
-            self.kcs = {name: {} for name in kcs.names}
-            for component in set(self._engine.components) - {"kc"}:
-                pairs = kcs.cross(history.levels(component))[0].names.to_frame(index=False)
-                for kc, level in pairs.drop_duplicates(0, keep=False).itertuples(index=False):
-                    self.kcs[kc][component] = level
 
     def predict(self, student: Any, **response: Any) -> float:
         """The probability that the student answers this correctly. It changes nothing."""
@@ -90,8 +85,7 @@ class Tracker:
         self.last[name] = row.get("time", self.last.get(name, -math.inf))
         if "time" in row:
             self.latest = max(row["time"], self.latest or row["time"])
-        for kc in row.get("kc", ()):
-            self.kcs.setdefault(kc, {})
+        self.questions.take_in(row, float(correct))
 
     def interval(self, student: Any, level: float = 0.9, **response: Any) -> tuple[float, float]:
         """For an online model, the range of probabilities that it believes in."""
@@ -102,25 +96,35 @@ class Tracker:
         """A student's mastery of each KC; or with no student, a table of all of them.
 
         For BKT that is the probability that the KC is mastered. For the other models it is the
-        probability of a correct answer at ``time=``, by default the latest time seen.
-        ``kc=`` limits it to one KC, or to a list of them.
+        chance of success on the KC's questions as they are really asked, with the student's own
+        levels, at ``time=``: by default the latest time seen. ``kc=`` limits it to one KC, or
+        to a list of them, and other keywords fix what they name.
         """
         if self.latest is not None:
             response.setdefault("time", self.latest)
         students = list(self.last) if student is None else [student]
         kcs = list(self.kcs if kc is None else kc if pd.api.types.is_list_like(kc) else [kc])
         self._asked = None
-        values = [
-            [self._engine.mastery(self._row(name, response | {"kc": k}, lenient=True)) for k in kcs]
-            for name in students
-        ]
+        by_kc = [self._mastery_of(as_text(k), students, response) for k in kcs]
+        values = np.reshape(by_kc, (len(kcs), len(students))).T
         table = pd.DataFrame(values, pd.Index(students, name="student"), pd.Index(kcs, name="kc"))
         return table if student is None else table.iloc[0].rename("mastery")
 
+    def _mastery_of(self, kc: str, students: list[Any], response: dict[str, Any]) -> list[float]:
+        questions = [(1.0, {"kc": kc})] if self.fit.hidden_mastery else self.questions.typical(kc)
+        values = []
+        for student in students:
+            own, total = self.questions.own_values(as_text(student), kc), 0.0
+            for share, question in questions:
+                row = self._row(student, question | own | response, lenient=True)
+                total += share * self._engine.mastery(row)
+            values.append(total)
+        return values
+
     def what_if(self, student: Any, *, correct: Any, **response: Any) -> Tracker:
         """A copy of this tracker that has taken in one more response. This one is unchanged."""
-        other = Tracker(self.fit, self._engine.states, self.clock)
-        other.last, other.kcs = dict(self.last), dict(self.kcs)
+        other = Tracker(self.fit, self._engine.states, self.clock, self.questions)
+        other.last = dict(self.last)
         other.latest, other.without_history = self.latest, self.without_history
         other.update(student, correct=correct, **response)
         return other
@@ -157,16 +161,22 @@ class Tracker:
             "clock": self.clock,
             "without_history": sorted(self.without_history),
             "last_times": list(self.last.items()),
-            "kcs": [(kc, list(levels.items())) for kc, levels in self.kcs.items()],
+            "questions": self.questions.saved_form(with_students=True),
         }
         saving.write(path, "tracker", form)
 
     @classmethod
     def from_saved(
-        cls, fit: Any, states: Any, clock: Any, last_times: Any, kcs: Any, without_history: Any = ()
+        cls,
+        fit: Any,
+        states: Any,
+        clock: Any,
+        last_times: Any,
+        questions: Any,
+        without_history: Any = (),
     ) -> Tracker:
-        tracker = cls(fit, states_from_saved(states), clock)
-        tracker.last, tracker.kcs = dict(last_times), {kc: dict(levels) for kc, levels in kcs}
+        tracker = cls(fit, states_from_saved(states), clock, Questions.from_saved(**questions))
+        tracker.last = dict(last_times)
         tracker.without_history = set(without_history)
         tracker.latest = max(filter(math.isfinite, tracker.last.values()), default=tracker.latest)
         return tracker
@@ -183,7 +193,7 @@ class Tracker:
         if names[0] in self.without_history:
             require_history(set(names))
         row: Row = {"student": names, "duration": math.nan}
-        components = self._engine.components
+        components = self._components
         for name, value in response.items():
             if name in components or name == "kc":
                 row[name] = level_names(value)
@@ -199,10 +209,10 @@ class Tracker:
         for name in components:
             if name not in row:
                 kcs = row.get("kc", ())
-                known = self.kcs.get(kcs[0], {}).get(name) if len(kcs) == 1 else None
+                known = self.questions.settled(kcs[0], name) if len(kcs) == 1 else None
                 if known is None and name != "item" and not lenient:
                     raise LKTError(f"This model needs {name}= for each response.")
-                row[name] = [UNSEEN if known is None else known]
+                row[name] = [UNSEEN] if known is None else level_names(known)
         if row.get("time", math.inf) < self.last.get(names[0], -math.inf):
             raise LKTError(
                 f"{student!r} has a response later than time={response['time']!r}. A tracker only "

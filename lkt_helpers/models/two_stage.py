@@ -58,6 +58,10 @@ class TwoStageFit(Fit, kind="two stage"):
         self.n_params = first.n_params + second.n_params
         self.learns_as_it_goes = first.learns_as_it_goes or second.learns_as_it_goes
 
+    @property
+    def components(self) -> list[str]:
+        return list(dict.fromkeys(self.first.components + self.second.components))
+
     def _stages(self, timeline: Timeline) -> tuple[Timeline, Timeline]:
         """The rows as each stage sees them."""
         first, second = (timeline.after(x, timeline.learned) for x in _split(timeline.inherited))
@@ -93,6 +97,9 @@ class TwoStageFit(Fit, kind="two stage"):
     def estimates(self) -> pd.Series:
         return self.second.estimates()
 
+    def as_reported(self, draws: pd.DataFrame, level: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return self.second.as_reported(draws, level)
+
     def overview(self) -> pd.DataFrame:
         return self.second.overview()
 
@@ -100,7 +107,6 @@ class TwoStageFit(Fit, kind="two stage"):
 class TwoStageEngine(Engine):
     def __init__(self, first: Engine, second: Engine, column: str) -> None:
         self.first, self.second, self.column = first, second, column
-        self.components = list(dict.fromkeys(first.components + second.components))
 
     @property
     def states(self) -> States:  # type: ignore[override]

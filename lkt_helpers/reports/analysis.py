@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, LKTWarning
@@ -13,12 +14,13 @@ from lkt_helpers.evaluation.crossval import held_out_columns
 from lkt_helpers.evaluation.paired import paired_difference
 from lkt_helpers.evaluation.scoring import score, tries
 from lkt_helpers.evaluation.splits import splits
-from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS, MODELS
-from lkt_helpers.formulas.terms import column_text
+from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS, MODELS, SHRUNK
+from lkt_helpers.formulas.terms import column_text, numeric_columns
 from lkt_helpers.models.base import Fit
 from lkt_helpers.models.bkt import BKT
 from lkt_helpers.models.elo import Elo
 from lkt_helpers.models.online import recommended
+from lkt_helpers.models.questions import MOST_QUESTIONS
 from lkt_helpers.parallel import progress
 from lkt_helpers.rows.clock import DAY, shares_a_clock
 from lkt_helpers.rows.kc_models import KCModels
@@ -54,6 +56,7 @@ def standard_models(
 ) -> dict[str, Any]:
     """The well-known models that a log's columns allow, by name, for `cross_validate`.
 
+    Coefficients per student, KC or item are shrunk, which is each model at its best.
     The search asks each term for a BIC gain of 1 per 100 rows, and at least 10. That is about
     the 2023 paper's 500 on Cloze, and it keeps the model short. Unlike the papers' own, its
     ``recency`` and model 6's never read the time spent on the present question.
@@ -68,9 +71,9 @@ def standard_models(
     kc_and_clock = kc and timeline.has("time") and shares_a_clock(log)
     models = {
         "Average": ("1", True),
-        "IRT": (MODELS["irt"], item),
-        "AFM": (MODELS["afm"], kc),
-        "PFA": (MODELS["pfa"], kc),
+        "IRT": (SHRUNK["irt"], item),
+        "AFM": (SHRUNK["afm"], kc),
+        "PFA": (SHRUNK["pfa"], kc),
         "BestLR": (MODELS["bestlr"], kc and item),
         "BKT": (BKT(), kc),
         "Elo": (Elo(), kc),
@@ -161,14 +164,40 @@ def final_mastery(fit: Fit, days: float = 1) -> pd.DataFrame:
     """
     if not 0 <= days < math.inf:
         raise LKTError(f"days must be 0 or more, not {days!r}.")
-    timeline, tracker = fit.training, fit.tracker()
+    timeline = fit.training
     lines, students = tries(timeline), timeline.levels("student")
     lines["student"] = students.names[students.codes[lines["row"]]]
     lines["kc"], lines["y"] = lines["level"].astype(str), timeline.y[lines["row"]].astype(int)
     table = lines.groupby(["student", "kc"])["y"].agg(tries="size", successes="sum").reset_index()
-    values: list[float] = []
-    for student, kcs in progress(table.groupby("student")["kc"], "Mastery"):
-        when = {"time": tracker.last[student] + days * DAY} if timeline.has("time") else {}
-        values += tracker.mastery(student, kc=list(kcs), **when)[kcs].tolist()
-    table["mastery"] = values
+    pairs = table[["student", "kc"]].copy()
+    if timeline.has("time"):
+        last = pd.Series(timeline.numbers("time")).groupby(students.codes).max()
+        pairs["time"] = pairs["student"].map(last.set_axis(students.names)) + days * DAY
+    table["mastery"], size = np.nan, max(len(timeline), 1_000_000) // MOST_QUESTIONS
+    for start in progress(range(0, len(pairs), size), "Mastery"):
+        table.loc[start : start + size - 1, "mastery"] = _mastery(fit, pairs[start : start + size])
     return timeline.labelled(table)
+
+
+def _mastery(fit: Fit, pairs: pd.DataFrame) -> pd.Series:
+    """What a tracker would say of each student, KC and time, but for all of them in one pass."""
+    questions = fit.questions
+    if fit.hidden_mastery:
+        tracker = fit.tracker()
+        by_student = pairs.groupby("student")["kc"]
+        return by_student.transform(lambda kcs: tracker.mastery(kcs.name, list(kcs)).to_numpy())
+    typical = [(kc, *one) for kc in pairs["kc"].unique() for one in questions.typical(kc)]
+    kinds = pd.DataFrame(typical, columns=["kc", "share", "question"])
+    lines = pairs.reset_index(names="pair").merge(kinds.drop(columns="question").reset_index())
+    rows = pd.DataFrame(list(kinds["question"])).iloc[lines["index"]].reset_index(drop=True)
+    own = pd.DataFrame(map(questions.own_values, pairs["student"], pairs["kc"]), pairs.index)
+    rows = rows.assign(**own.loc[lines["pair"]].reset_index(drop=True), student=lines["student"])
+
+    past = fit.training.frame.reset_index(drop=True)
+    if "time" in pairs:
+        past["time"], rows["time"] = fit.training.numbers("time"), lines["time"]
+    # These come after all the training rows, whatever their times. A weight is not yet needed.
+    weights = numeric_columns(fit.terms).intersection(past.columns).difference(rows.columns)
+    both = pd.concat([past, rows.assign(**dict.fromkeys(weights, 0.0))], ignore_index=True)
+    p = fit.probabilities(Timeline(both, np.arange(len(both))))[len(past) :]
+    return (lines["share"] * p).groupby(lines["pair"]).sum()

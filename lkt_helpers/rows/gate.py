@@ -36,10 +36,10 @@ def check_patterns(log: pd.DataFrame, time: Floats, y: Floats, students: Ints) -
     if log.attrs.get("as_is") or not len(rows):
         return
     codes = Codes.of(log, rows, time, y, students)
-    if like_copies(codes.y, codes.split_responses()):
+    if like_copies(codes.y, codes.split_responses(), y):
         found = "A response with several KCs seems to stand on a row for each."
         remedy = "lkt.read_log(table) merges such rows."
-    elif like_copies(codes.y, codes.repeated_responses()):
+    elif like_copies(codes.y, codes.repeated_responses(), y):
         found = "The same responses seem to be here twice, as when exports overlap."
         remedy = "lkt.combine([first, second]), or lkt.read_log(table), keeps one of each."
     elif not codes.sorted_by_outcome():

@@ -53,7 +53,7 @@ def overlap(past: Timeline, new: Timeline) -> Overlap:
         key = group_codes(*columns)
         suspects = _pairs(key, n, rows)
         paired = np.flatnonzero(suspects >= 0)
-        if like_copies(np.append(y[suspects[paired]], new.y[paired]), np.tile(paired, 2)):
+        if like_copies(np.append(y[suspects[paired]], new.y[paired]), np.tile(paired, 2), y):
             suspects = _pairs(key, n, rest)
             if timed and (time[suspects] == time[n:])[suspects >= 0].all():  # only renamed
                 return Overlap(np.maximum(same, suspects), nobody, True)

@@ -19,12 +19,14 @@ def mend(log: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int], bool]:
         MERGED: Codes.split_responses,
         "dropped: same response again": Codes.repeated_responses,
     }
-    rows, codes = _tied_rows(log)
+    y, (rows, codes) = outcomes(log), _tied_rows(log)
     for reason, grouping in groupings.items():
         group = grouping(codes)
         agree = np.isin(np.bincount(group, codes.y) / np.bincount(group), (0, 1))[group]
         split = rows[np.bincount(group)[group] > 1]
-        if like_copies(codes.y, group) or (reason == MERGED and agree.all() and _usual(log, split)):
+        if like_copies(codes.y, group, y) or (
+            reason == MERGED and agree.all() and _usual(log, split)
+        ):
             response = np.arange(len(log)) + len(log)
             response[rows[agree]] = group[agree]
             before, log = len(log), one_row_each(log, response)

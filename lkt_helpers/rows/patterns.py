@@ -26,8 +26,11 @@ def far_beyond_chance(exceptions: float, expected: float) -> bool:
     return bool(pdtr(exceptions, expected / 2) < 1e-6)
 
 
-def like_copies(y: Floats, group: Ints) -> bool:
-    """Whether the rows of each group agree in outcome, or come in identical twos, like copies."""
+def like_copies(y: Floats, group: Ints, whole: Floats) -> bool:
+    """Whether the rows of each group agree in outcome, or come in identical twos, like copies.
+
+    ``whole`` holds the outcomes of the whole log.
+    """
     rows, right = np.bincount(group), np.bincount(group, y)
     rows, right = rows[rows > 1], right[rows > 1]
     agree, in_twos = (right == 0) | (right == rows), (rows % 2 == 0) & (right % 2 == 0)
@@ -35,7 +38,7 @@ def like_copies(y: Floats, group: Ints) -> bool:
         return False
     # Repeated questions may be easier than the rest, but not without limit.
     p = right.sum() / rows.sum()
-    differ_by_chance = 2 * max(p * (1 - p), y.var() / 5)
+    differ_by_chance = 2 * max(p * (1 - p), np.nanvar(whole) / 5)
     return far_beyond_chance((~agree & ~in_twos).sum(), len(rows) * differ_by_chance)
 
 

@@ -147,6 +147,15 @@ class Timeline:
             raise NoTimes("The log has no 'time' column. Add one, or leave time features out.")
         return seconds(self.frame["time"])
 
+    def kind_of(self, name: str) -> str:
+        """Whether a column holds "levels", "measurements", or unclear "whole numbers"."""
+        if name in ("student", "kc", "item", "step") or self.column(name).dtype.kind not in "iuf":
+            return "levels"
+        values = self.column(name).dropna().unique()
+        if (values % 1 != 0).any():
+            return "measurements"
+        return "whole numbers" if len(values) > 2 else "levels"
+
     def warn_without_clock(self, user: str) -> None:
         if not self.cached("clock", lambda: shares_a_clock(self.frame)):
             cause = "every student starts at time 0" if self.has("time") else "it has no times"
@@ -187,6 +196,9 @@ class Selection(Timeline):
 
     def warn_without_clock(self, user: str) -> None:
         self.whole.warn_without_clock(user)
+
+    def kind_of(self, name: str) -> str:
+        return self.whole.kind_of(name) if self.whole.has(name) else super().kind_of(name)
 
 
 class Resample(Timeline):

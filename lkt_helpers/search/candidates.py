@@ -69,7 +69,11 @@ class Search(Model):
             for term in _terms(timeline, crossed)
             if not (preset and (_too_fine(timeline, term) or lacks_times(timeline, term)))
         ]
-        excluded = [term for text in self.exclude for term in parse(text, timeline.columns)]
+        excluded = [
+            term
+            for text in self.exclude
+            for term in parse(text, timeline.columns, timeline.kind_of)
+        ]
         terms = [
             t for t in dict.fromkeys(terms + _terms(timeline, self.extra)) if t not in excluded
         ]

@@ -89,7 +89,8 @@ class Trials:
     def snapshot(self, estimate: Estimate) -> Snapshot:
         point, values = estimate.point, Guess(estimate.settings, estimate.ridges, estimate.coef)
         score = ROW_METRICS[self.metric](point.y, point.p) if self.metric in ROW_METRICS else 0.0
-        return Snapshot(estimate.terms, values, point.loglik, estimate.n_params, score)
+        loglik = point.loglik - estimate.cost_of_random_effects()
+        return Snapshot(estimate.terms, values, loglik, estimate.n_params, score)
 
     def fit(self, move: Move) -> Snapshot:
         """Fit a changed model. The new terms' parameters are estimated, and the others held."""

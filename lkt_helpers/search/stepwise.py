@@ -251,7 +251,8 @@ class Rounds:
         estimate = tune_variances(estimate, TOLERANCE)
         now, point = self.trials.snapshot(estimate), estimate.point
         row = {"step": self.step, "action": action, "term": term, "n_params": now.n_params}
-        row |= fit_scores(point.y, point.p, now.n_params) | {"formula": formula_text(now.terms)}
+        row |= fit_scores(point.y, point.p, now.n_params, cost=point.loglik - now.loglik)
+        row["formula"] = formula_text(now.terms)
         self.visited.add(frozenset(now.terms))
         self.estimate, self.now, self.trace = estimate, now, [*self.trace, row]
 

@@ -47,8 +47,12 @@ class Design:
         last = grouped[-1] if grouped and levels[grouped[-1]].one_per_row else None
         self.n_diagonal = 0 if last is None else terms[last].width
 
-    def split(self, coef: Floats) -> list[Floats]:
+    def split(self, coef: np.ndarray) -> list[np.ndarray]:
         return [coef[place] for place in self.places]
+
+    def in_term_order(self) -> Ints:
+        """The columns' positions, in the order of the terms."""
+        return np.concatenate([np.empty(0, int), *self.split(np.arange(self.width))])
 
     def join(self, by_term: Sequence[Floats | float]) -> Floats:
         coef = np.empty(self.width)

@@ -6,12 +6,15 @@ import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from lkt_helpers.arrays import Floats
-from lkt_helpers.errors import LKTError
+from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.columns import Columns, term_columns
 from lkt_helpers.formulas.terms import Settings, Term, Terms, count_parameters, free_factors
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.design import Design
+from lkt_helpers.solvers.hessian import MOST_CELLS, DirectHessian
 from lkt_helpers.solvers.newton import EXACT, Point, minimise
 
 RIDGE = 1 / 512  # the papers' LIBLINEAR cost
@@ -76,12 +79,30 @@ class Estimate:
 
     @property
     def n_params(self) -> int:
-        """As R counts. A random effect counts its effective number, and one for its variance."""
-        count, intercepts = 0.0, 0
-        for term, columns in self.columns.items():
-            count += self.effective_sizes()[term] + 1 if term.random else columns.width
-            intercepts += term.is_intercept and not term.random
-        return round(count) - max(intercepts - 1, 0) + count_parameters(self.terms)
+        """As R counts. A random effect counts one, for its variance."""
+        count = sum(1 if term.random else columns.width for term, columns in self.columns.items())
+        intercepts = sum(term.is_intercept and not term.random for term in self.terms)
+        return count - max(intercepts - 1, 0) + count_parameters(self.terms)
+
+    def cost_of_random_effects(self) -> float:
+        """What integrating them out takes from the log-likelihood, by Laplace's approximation.
+
+        With u the effects, R their ridges and H their Hessian: (u' R u + ln(|H| / |R|)) / 2.
+        """
+        random = [term for term in self.terms if term.random]
+        groups = [random] if random else []
+        design = Design([self.columns[term] for term in random], len(self.timeline))
+        if design.width * (design.width - design.n_diagonal) > MOST_CELLS:
+            warn("With so many random effects, loglik and BIC are rough. Use held-out scores.")
+            groups = [[term] for term in random]
+        cost = 0.0
+        for terms in groups:
+            design = Design([self.columns[term] for term in terms], len(self.timeline))
+            ridge = design.join([self.ridges[term] for term in terms])
+            effects = design.join([self.coef[term] for term in terms])
+            hessian = DirectHessian(design, self.point.weight, ridge)
+            cost += ridge @ effects**2 + hessian.log_determinant() - np.log(ridge).sum()
+        return cost / 2
 
     def effective_sizes(self) -> dict[Term, float]:
         """How many of each term's coefficients the data determine, rather than the penalty."""

@@ -8,6 +8,7 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.solvers.design import Design
 
 JITTER = 1e-11  # keeps exactly collinear columns solvable; it changes steps, not the optimum
+MOST_CELLS = 100_000_000  # in a dense matrix that is made once: 800 MB
 MOST_DENSE = 1_500  # columns in a matrix that is factorised at every step
 
 
@@ -55,6 +56,11 @@ class DirectHessian:
         k = self.k
         top = _solve(self.factor, right[:k] - self.ratio.T @ right[k:])
         return np.concatenate([top, right[k:] / self.diagonal[k:, None] - self.ratio @ top])
+
+    def log_determinant(self) -> float:
+        return float(
+            2 * np.log(self.factor.diagonal()).sum() + np.log(self.diagonal[self.k :]).sum()
+        )
 
     def inverse_diagonal(self) -> Floats:
         inverse = _solve(self.factor, np.eye(self.k))

@@ -35,7 +35,8 @@ TERMS = {
     "recency(kc, 0.25)": "time",
 }
 CLASSICS = {
-    frozenset(MODELS[name.lower()].split(" + ")): name for name in ("IRT", "AFM", "PFA", "BestLR")
+    frozenset(MODELS[key].split(" + ")): name
+    for key, name in {"irt": "IRT", "afm": "AFM", "pfa": "PFA", "bestlr_2023": "BestLR"}.items()
 }
 
 

@@ -100,8 +100,8 @@ def test_the_seed_alone_decides_the_result(log):
     assert table.index.tolist() == ["intercept", "logsuc(kc)"]
     shuffled = lkt.fit(log.sample(frac=1, random_state=0), formula)
     with joblib.parallel_config(n_jobs=1):
-        assert np.allclose(lkt.bootstrap(shuffled, resamples=8), table)
-    assert not np.allclose(lkt.bootstrap(shuffled, resamples=8, seed=1), table)
+        assert np.allclose(lkt.bootstrap(shuffled, resamples=8)["se"], table["se"])
+    assert not np.allclose(lkt.bootstrap(shuffled, resamples=8, seed=1)["se"], table["se"])
 
 
 def test_a_rare_level_counts_only_the_resamples_that_have_it(log):

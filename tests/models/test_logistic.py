@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy import stats
 from scipy.special import logit
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
@@ -47,10 +48,11 @@ def test_coefficients_and_clustered_errors_agree_with_statsmodels(cloze):
     model = smf.logit("y ~ a + b", data.assign(y=cloze["correct"]))
     theirs, summary = model.fit(disp=0, cov_type="cluster", cov_kwds=groups), fit.summary()
     np.testing.assert_allclose(summary["coefficient"], theirs.params, atol=1e-7)
-    np.testing.assert_allclose(summary["se"], theirs.bse, rtol=1e-6)
-    np.testing.assert_allclose(
-        summary[["odds_low", "odds_high"]], np.exp(theirs.conf_int()), rtol=1e-6
-    )
+    m = summary["students"].to_numpy()  # we correct for these, and statsmodels for all 478
+    se = theirs.bse * np.sqrt(m / (m - 1) * 477 / 478)
+    np.testing.assert_allclose(summary["se"], se, rtol=1e-6)
+    ends = np.array(stats.t.interval(0.95, m - 1, theirs.params, se)).T
+    np.testing.assert_allclose(summary[["odds_low", "odds_high"]], np.exp(ends), rtol=1e-6)
     assert (fit.bic, fit.aic, fit.r2) == pytest.approx((theirs.bic, theirs.aic, theirs.prsquared))
 
 

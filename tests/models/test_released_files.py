@@ -24,6 +24,9 @@ def assert_answers_as_released(fit_file, tracker_file, folder, name):
     fit, tracker = lkt.load_fit(fit_file), lkt.load_tracker(tracker_file)
     found = released.answers(fit, tracker, released.CASES[name][1])
     expected = json.loads((folder / f"{name}_answers.json").read_text(encoding="utf-8"))
+    for key in {"coef", "coef_sd"} & set(expected):  # a later release may show more of them
+        now = dict(zip(found[key]["index"], found[key]["data"]))
+        found[key] |= {"index": (index := expected[key]["index"]), "data": [now[x] for x in index]}
     assert leaves({key: found[key] for key in expected}) == {
         path: pytest.approx(value, rel=1e-9, abs=1e-12) if isinstance(value, float) else value
         for path, value in leaves(expected).items()

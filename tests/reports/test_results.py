@@ -65,7 +65,10 @@ def test_mastery_is_a_day_after_each_students_own_last_response():
     table = lkt.reports.final_mastery(fit)
     ends = log.groupby("student")["time"].max() + pd.Timedelta(days=1)
     asked = table[["student", "kc"]].assign(time=table["student"].map(ends))
-    assert np.allclose(table["mastery"], fit.predict(asked.assign(order=asked.index + len(log))))
+    cells = log.assign(cell=log["kc"], kc=log["kc"].str.split("~~")).explode("kc")[["kc", "cell"]]
+    every = asked.merge(cells, on="kc")  # each question of the log that has this KC
+    p = fit.predict(every.assign(kc=every["cell"]), later=True)
+    assert np.allclose(table["mastery"], p.groupby([every["student"], every["kc"]]).mean())
     lines = log.assign(kc=log["kc"].str.split("~~")).explode("kc")
     counts = lines.groupby(["student", "kc"])["correct"].agg(["size", "sum"])
     assert table[["tries", "successes"]].to_numpy().tolist() == counts.to_numpy().tolist()

@@ -8,10 +8,10 @@ from lkt_helpers.solvers import estimate, hessian
 
 
 def test_conjugate_gradients_reach_the_direct_solution(small_log, monkeypatch):
-    direct = lkt.fit(small_log, lkt.MODELS["bestlr"])
+    direct = lkt.fit(small_log, lkt.MODELS["bestlr_2023"])
     monkeypatch.setattr(hessian, "MOST_DENSE", 12)
     np.testing.assert_allclose(
-        lkt.fit(small_log, lkt.MODELS["bestlr"]).coef, direct.coef, atol=1e-4
+        lkt.fit(small_log, lkt.MODELS["bestlr_2023"]).coef, direct.coef, atol=1e-4
     )
 
 
