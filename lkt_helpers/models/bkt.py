@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +21,13 @@ from lkt_helpers.formulas.vocabulary import TINY
 from lkt_helpers.models.base import EarlierRows, Fit, Model
 from lkt_helpers.models.engine import Engine
 from lkt_helpers.models.saving import Form, table_from_saved, table_to_saved
+from lkt_helpers.rows.levels import as_text
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.bkt_likelihood import FORGET, GUESS, LEARN, PRIOR, SLIP, maximise
 
 PARAMETERS = ["prior", "learn", "guess", "slip", "forget"]
-Range = float | tuple[float, float]
+ByKC = Mapping[Any, float] | pd.Series | tuple[tuple[str, float], ...]  # kept as the pairs
+Setting = float | tuple[float, float] | ByKC
 EDGE = 1e-5  # how near 0 or 1 an estimate, a guess or a slip may come
 
 
@@ -31,9 +35,13 @@ EDGE = 1e-5  # how near 0 or 1 an estimate, a guess or a slip may come
 class BKT(Model):
     """Four parameters per KC, by maximum likelihood; a fifth with ``forgets=True``.
 
-    Each parameter is a number, which fixes it, or a pair of bounds. A KC unseen in training
+    Each parameter is a pair of bounds, a number that fixes it, or a dict or Series that fixes it
+    for each KC. With all of them fixed, no training rows are needed. A KC unseen in training
     gets parameters pooled over all KCs. In a row with several KCs each of them takes in the
     outcome, and the prediction is the mean of their predictions.
+
+    Within the default bounds, wrong answers alone never give a mastery of 0.95: they move its
+    odds from the prior's toward learn / (1 - learn - slip / (1 - guess)), which is at most 7.
 
     Parameters
     ----------
@@ -45,22 +53,40 @@ class BKT(Model):
         The column that holds the KCs.
     """
 
-    prior: Range = (0.0, 1.0)
-    learn: Range = (0.0, 1.0)
-    guess: Range = (0.0, 0.3)
-    slip: Range = (0.0, 0.3)
-    forget: Range | None = None
+    prior: Setting = (0.0, 0.94)
+    learn: Setting = (0.0, 0.5)
+    guess: Setting = (0.0, 0.3)
+    slip: Setting = (0.0, 0.3)
+    forget: Setting | None = None
     forgets: bool = False
     component: str = "kc"
 
     def __post_init__(self) -> None:
         check_component(self.component)
+        for name in PARAMETERS:
+            if isinstance(given := getattr(self, name), Mapping | pd.Series):
+                object.__setattr__(self, name, _as_pairs(name, given))
         self.bounds()
 
+    @property
+    def needs_rows(self) -> bool:  # type: ignore[override]
+        low, high = self.bounds()
+        return bool((low < high).any())
+
+    def known(self) -> pd.DataFrame:
+        """A column for each parameter that was given per KC."""
+        columns = {}
+        for name in PARAMETERS:
+            match getattr(self, name):
+                case ((str(), _), *_) as pairs:
+                    columns[name] = dict(pairs)
+        return pd.DataFrame(columns, dtype=float)
+
     def bounds(self) -> tuple[Floats, Floats]:
-        limits = np.zeros((5, 2))
+        """Those of the pooled parameters. One that was given per KC is fixed at its mean."""
+        limits, means = np.zeros((5, 2)), self.known().mean()
         for row, name in zip(limits, PARAMETERS):
-            given = getattr(self, name)
+            given = means.get(name, getattr(self, name))
             if name == "forget" and given is None:
                 given = (0.0, float(self.forgets))
             try:
@@ -68,19 +94,50 @@ class BKT(Model):
             except (TypeError, ValueError):
                 row[:] = np.nan
             if not 0 <= row[0] <= row[1] <= 1:
-                raise LKTError(f"{name} must be a probability or (low, high), not {given!r}.")
+                raise LKTError(
+                    f"{name} must be a probability, (low, high) or a dict by KC, not {given!r}."
+                )
             if row[0] < row[1] or name in ("guess", "slip"):
                 row[:] = row.clip(EDGE, 1 - EDGE)
         return limits[:, 0], limits[:, 1]
 
+    def bounds_by_kc(self, kcs: pd.Index) -> tuple[Floats, Floats]:
+        low, high = (np.tile(bound, (len(kcs), 1)) for bound in self.bounds())
+        for name, values in self.known().reindex(kcs).items():
+            if lacking := kcs[values.isna()].tolist():
+                raise LKTError(
+                    f"{name} has no value for {len(lacking):,} of the training KCs, such as "
+                    f"{lacking[:5]}. Add them, or leave out their rows."
+                )
+            column = PARAMETERS.index(str(name))
+            low[:, column] = high[:, column] = values
+        return low, high
+
     def learn_from(self, timeline: Timeline) -> BKTFit:
+        kcs = timeline.levels(self.component).names
+        if not self.needs_rows:
+            kcs = kcs.union(self.known().dropna().index)
+            table = pd.DataFrame(self.bounds_by_kc(kcs)[0], kcs, PARAMETERS)
+            return BKTFit(self, timeline, table, self.bounds()[0])
         history = BatchHistory(timeline, self.component)
-        kcs, kc_of_key, bounds = history.levels.names, history.level_of_key, self.bounds()
-        theta, converged = maximise(history.keys, kc_of_key, history.y, len(kcs), *bounds)
-        pooled, also = maximise(history.keys, np.zeros_like(kc_of_key), history.y, 1, *bounds)
+        keys, kc_of_key, y = history.keys, history.level_of_key, history.y
+        theta, converged = maximise(keys, kc_of_key, y, len(kcs), *self.bounds_by_kc(kcs))
+        pooled, also = maximise(keys, np.zeros_like(kc_of_key), y, 1, *self.bounds())
         if not (converged and also):
             warn("BKT did not converge for every KC. Fix or bound some of its parameters.")
         return BKTFit(self, timeline, pd.DataFrame(theta, kcs, PARAMETERS), pooled[0])
+
+
+def _as_pairs(name: str, given: Mapping[Any, float] | pd.Series) -> ByKC:
+    """A parameter's value for each KC, in a form that can be hashed and saved."""
+    values, edge = {}, EDGE if name in ("guess", "slip") else 0.0
+    for kc, value in given.items():
+        if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+            raise LKTError(f"{name} of the KC {kc!r} must be a probability, not {value!r}.")
+        if as_text(kc) in values:
+            raise LKTError(f"{name} names the KC {kc!r} twice. Keep one value.")
+        values[as_text(kc)] = min(max(float(value), edge), 1 - edge)
+    return tuple(sorted(values.items()))
 
 
 @saved_as("unmastered", "probability")
@@ -132,6 +189,8 @@ class BKTFit(Fit, kind="bkt"):
         super().__init__(model, training)
         self.parameters = parameters.rename_axis(model.component)
         self.pooled = pd.Series(pooled, PARAMETERS)
+        # A KC without training rows still gets the values that were given for it.
+        self._in_use = parameters.combine_first(model.known()).fillna(self.pooled)[PARAMETERS]
         self.low, self.high = model.bounds()
         self.n_params = len(parameters) * int((self.low < self.high).sum())
 
@@ -143,8 +202,8 @@ class BKTFit(Fit, kind="bkt"):
 
     def follow(self, timeline: Timeline) -> Trace:
         history = BatchHistory(timeline, self.model.component)
-        known = self.parameters.index.get_indexer(history.levels.names)
-        theta = np.vstack([self.parameters, self.pooled])[known]  # an unseen KC is -1: the last
+        known = self._in_use.index.get_indexer(history.levels.names)
+        theta = np.vstack([self._in_use, self.pooled])[known]  # an unseen KC is -1: the last
         states, before = 1 - theta[history.level_of_key, PRIOR], np.empty(len(history.keys))
         _trace(history.keys, history.levels.codes, history.y, theta, states, before)
         return Trace(history, theta, before, states)
@@ -184,7 +243,7 @@ class BKTFit(Fit, kind="bkt"):
 
     @classmethod
     def from_learned(cls, model: Form, *, parameters: Form, pooled: Any) -> BKTFit:
-        table = table_from_saved(**parameters)[PARAMETERS]
+        table = table_from_saved(**parameters)[PARAMETERS].astype(float)
         return cls(BKT(**model), None, table, np.array(pooled))
 
     def estimates(self) -> pd.Series:
@@ -201,7 +260,7 @@ class BKTEngine(Engine):
     def __init__(self, fit: BKTFit, states: States) -> None:
         self.components, self.states = [fit.model.component], states
         self.unmastered = states.setdefault(Slot(Unmastered, fit.model.component), {})
-        self.theta = dict(zip(fit.parameters.index, fit.parameters.to_numpy().tolist()))
+        self.theta = dict(zip(fit._in_use.index, fit._in_use.to_numpy().tolist()))
         self.pooled = fit.pooled.tolist()
 
     def predict(self, row: Row) -> float:

@@ -110,7 +110,10 @@ def _add_likelihood(
 def maximise(
     keys: Ints, kc_of_key: Ints, y: Floats, n_kcs: int, low: Floats, high: Floats
 ) -> tuple[Floats, bool]:
-    """The best parameters for each KC over a few starts, and whether all of them converged."""
+    """The best parameters for each KC over a few starts, and whether all of them converged.
+
+    ``low`` and ``high`` hold five bounds for all KCs, or a row of five for each.
+    """
     nodes = np.zeros(n_kcs + len(keys), NODE)
     nodes["parent"][:n_kcs], nodes["kc"][:n_kcs] = -1, np.arange(n_kcs)
     nodes = nodes[
@@ -126,13 +129,14 @@ def maximise(
             _add_likelihood(nodes, theta[start], todo[start], unmastered, derivative, own)
         return out
 
-    theta = np.repeat(np.clip(STARTS, low, high)[:, None], n_kcs, axis=1)
+    low, high = np.broadcast_to(low, (*shape, 5)), np.broadcast_to(high, (*shape, 5))
+    theta = np.ascontiguousarray(np.clip(STARTS[:, None], low, high))
     todo, damping, stretch = np.ones(shape, bool), np.full(shape, 0.01), np.ones(shape)
     now = evaluate(theta, todo)
     for _ in range(MOST_STEPS):
-        trial = theta.copy()
+        trial, bounds = theta.copy(), (low[todo], high[todo])
         trial[todo], promised = _step(
-            theta[todo], now.gradient[todo], now.information[todo], damping[todo], low, high
+            theta[todo], now.gradient[todo], now.information[todo], damping[todo], *bounds
         )
         todo[todo] = promised > 1e-5 - 1e-7 * now.loglik[todo]
         if not todo.any():

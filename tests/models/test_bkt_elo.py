@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,7 +21,7 @@ def bkt_students(prior, learn, guess, slip, forget, students=4000, tries=12):
 
 
 def test_bkt_is_at_least_as_likely_as_hmm_scalable(cloze):
-    fit = lkt.fit(cloze, lkt.BKT())
+    fit = lkt.fit(cloze, lkt.COLD_START_MODELS["BKT"])
     assert fit.loglik >= -28679.3
     assert fit.n_params == 4 * 72
     assert fit.parameters[["guess", "slip"]].max().max() <= 0.3
@@ -63,6 +65,84 @@ def test_bkt_gives_a_new_kc_the_pooled_parameters():
     new = log.assign(kc="b")
     np.testing.assert_allclose(fit.predict(new, history=None), fit.predict(log), atol=1e-6)
     assert fit.pooled["slip"] == 0.15
+
+
+WRONG = pd.DataFrame({"student": "new", "kc": "area", "correct": [0] * 60})
+KNOWN = pd.DataFrame(
+    {"prior": [0.5, 0.1], "learn": [0.2, 0.4], "guess": [0.1, 0.3], "slip": [0.1, 0.2]}, ["a", 7]
+)
+
+
+def test_wrong_answers_alone_never_make_a_master():
+    log = lkt.read_log(Path(__file__).with_name("bkt_learns_at_once.csv"), quiet=True)
+    assert lkt.fit(log, lkt.BKT()).mastery(WRONG).max() < 0.95
+    assert lkt.fit(log, lkt.COLD_START_MODELS["BKT"]).mastery(WRONG).max() > 0.95
+
+
+def test_nor_do_they_anywhere_within_the_default_bounds():
+    rng, (low, high) = np.random.default_rng(0), lkt.BKT(forgets=True).bounds()
+    low[4] = 0
+    theta = low + (high - low) * rng.uniform(-0.5, 1.5, (2000, 5)).clip(0, 1)  # corners too
+    table = pd.DataFrame(theta, columns=[*KNOWN, "forget"])
+    log = pd.DataFrame({"student": "new", "kc": np.repeat(table.index, 100), "correct": 0})
+    mastery = lkt.fit(log[:0], lkt.BKT(**table)).mastery(log)
+    assert mastery.max() == pytest.approx(0.94)
+    assert mastery[99::100].max() == pytest.approx(7 / 8, abs=1e-3)
+
+
+def test_known_parameters_need_no_rows_and_survive_saving(tmp_path):
+    log = pd.DataFrame({"student": "s", "kc": ["a", "a", "7", "new"], "correct": [1, 0, 1, 1]})
+    expected = [0.5, 0.1 + 0.8 * 0.92, 0.1 * 0.8 + 0.9 * 0.3, 0.3 * 0.85 + 0.7 * 0.2]
+    model = lkt.BKT(**KNOWN)
+    assert {model} == {lkt.BKT(**KNOWN[::-1].to_dict())}
+    fit = lkt.fit(log[:0], model)
+    fit.save(tmp_path / "fit.json")
+    fit.tracker().save(tmp_path / "tracker.json")
+    for one in (fit, lkt.load_fit(tmp_path / "fit.json")):
+        assert (one.model, one.n_params) == (model, 0)
+        assert "No training rows" in repr(one)
+        np.testing.assert_allclose(one.predict(log), expected)
+        assert one.predict(log).attrs["new_level_rows"] == 1
+    tracker = lkt.load_tracker(tmp_path / "tracker.json")
+    for row, p in zip(log.itertuples(), expected):
+        assert tracker.predict("s", kc=row.kc) == pytest.approx(p)
+        tracker.update("s", kc=row.kc, correct=row.correct)
+
+
+def test_one_set_of_known_parameters_serves_every_kc(tmp_path):
+    lkt.fit(WRONG[:0], lkt.BKT(0.5, 0.2, 0.1, 0.1)).save(tmp_path / "fit.json")
+    fit = lkt.load_fit(tmp_path / "fit.json")
+    np.testing.assert_allclose(fit.mastery(WRONG[:2]), [0.5, 0.28])
+    assert "No training rows" in repr(fit)
+
+
+def test_the_other_parameters_are_fitted_as_for_each_kc_alone():
+    log, guess = lkt.simulate(kcs=2), {"kc1": 0.1, "kc2": 0.4, "later": 0.25}
+    fit = lkt.fit(log, lkt.BKT(guess=guess, prior=0))
+    assert fit.n_params == 4
+    for kc, rows in log.groupby("kc"):
+        alone = lkt.fit(rows, lkt.BKT(guess=guess[kc], prior=0))
+        np.testing.assert_allclose(fit.parameters.loc[kc], alone.parameters.loc[kc], atol=1e-6)
+    fit = lkt.fit(log[log["kc"] == "kc1"], fit.model)
+    first = fit.predict(log[log["kc"] == "kc2"].head(1), history=None)
+    assert (first.item(), first.attrs["new_level_rows"]) == (pytest.approx(0.4), 1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (KNOWN, "prior has no value.*'area'"),
+        ({"slip": {"a": 0.1}}, "slip has no value.*'area'"),
+        ({"slip": {"area": 10}}, "slip of the KC 'area'"),
+        ({"slip": {"area": np.nan}}, "slip of the KC 'area'"),
+        ({"slip": {"area": "low"}}, "slip of the KC 'area'"),
+        ({"slip": {7: 0.1, "7": 0.2}}, "twice"),
+        ({"slip": {}}, "slip must be"),
+    ],
+)
+def test_faulty_known_parameters_are_named(settings, message):
+    with pytest.raises(lkt.LKTError, match=message):
+        lkt.fit(WRONG.assign(correct=[0, 1] * 30), lkt.BKT(**settings))
 
 
 def test_elo_agrees_with_the_obvious_loop():
