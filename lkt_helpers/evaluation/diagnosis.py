@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.errors import LKTError
+from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.evaluation.curves import rates
 from lkt_helpers.evaluation.scoring import tries
 from lkt_helpers.formulas.catalogue import MODELS
@@ -14,17 +14,23 @@ from lkt_helpers.models.bkt import BKT
 from lkt_helpers.models.fitting import fit
 from lkt_helpers.rows.timeline import Timeline
 
-# DataShop's default thresholds.
-FEWEST_STUDENTS, FEWEST_POINTS = 10, 3
-LOW_ERROR, HIGH_ERROR, LEAST_SLOPE = 0.2, 0.4, 0.001
 
-
-def diagnose(log: pd.DataFrame, component: str = "kc") -> pd.DataFrame:
+def diagnose(
+    log: pd.DataFrame,
+    component: str = "kc",
+    *,
+    min_students: int = 10,
+    min_points: int = 3,
+    low_error: float = 0.2,
+    high_error: float = 0.4,
+    min_slope: float = 0.001,
+) -> pd.DataFrame:
     """Sort each KC's learning curve into DataShop's categories, and flag odd PFA and BKT fits.
 
-    Opportunities with under 10 students are ignored. The ``category`` is then the first that
-    applies: *too little data* (under 3 points), *low and flat* (every error rate under 20%),
-    *no learning* (AFM slope under 0.001), *still high* (last error rate over 40%), or *good*.
+    Opportunities with under ``min_students`` are ignored. The ``category`` is then the first that
+    applies: *too little data* (under ``min_points``), *low and flat* (every error rate under
+    ``low_error``), *no learning* (AFM slope under ``min_slope``), *still high* (last error rate
+    ``high_error`` or more), or *good*. The default thresholds are DataShop's.
     AFM, PFA and BKT are fitted to all the rows.
 
     Returns
@@ -40,12 +46,16 @@ def diagnose(log: pd.DataFrame, component: str = "kc") -> pd.DataFrame:
     >>> diagnose(log)["category"].tolist()
     ['too little data']
     """
+    require_count("min_students", min_students, 1)
+    require_count("min_points", min_points, 1)
+    if not 0 <= low_error <= high_error <= 1:
+        raise LKTError("The error rates are shares, with 0 <= low_error <= high_error <= 1.")
     timeline = Timeline.of(log)
     kcs, kc = timeline.levels(component).names, column_text(component)
     if not len(kcs):
         raise LKTError(f"Column {component!r} is blank in every row. Pass component= another.")
     curves = rates(timeline, tries(timeline, component), ["level", "opportunity"], {})
-    curves = curves[curves["students"] >= FEWEST_STUDENTS]
+    curves = curves[curves["students"] >= min_students]
     errors = (1 - curves["observed"]).round(12).groupby(curves["level"], observed=False)
     afm, pfa = (fit(log, MODELS[name].replace("(kc)", f"({kc})")) for name in ("afm", "pfa"))
     at_bound = fit(log, BKT(component=component)).at_bound.reindex(kcs, fill_value=False)
@@ -61,10 +71,10 @@ def diagnose(log: pd.DataFrame, component: str = "kc") -> pd.DataFrame:
         index=kcs,
     )
     categories = {
-        "too little data": table["points"] < FEWEST_POINTS,
-        "low and flat": errors.max().to_numpy() < LOW_ERROR,
-        "no learning": table["afm_slope"] < LEAST_SLOPE,
-        "still high": table["last_error"] > HIGH_ERROR,
+        "too little data": table["points"] < min_points,
+        "low and flat": errors.max().to_numpy() < low_error,
+        "no learning": table["afm_slope"] < min_slope,
+        "still high": table["last_error"] >= high_error,
     }
     flags = {
         "successes lower the prediction": table["success_slope"] < 0,

@@ -24,7 +24,7 @@ HEADINGS = {
 }
 ADVICE = {
     "no learning": "Errors do not fall. It may be several skills under one name.",
-    "still high": "Over 40% are wrong at the end. Practice may stop too soon.",
+    "still high": "40% or more are wrong at the end. Practice may stop too soon.",
     "low and flat": "Under 20% are wrong throughout. Students may know it already.",
     "too little data": "Fewer than 10 students tried it three times.",
     "good": "Errors fall with practice.",

@@ -10,8 +10,8 @@ ERRORS = {
     "easy": ([4, 5, 6, 7], "low and flat"),  # it does not fall either, but this rule comes first
     "just not easy": ([8, 4, 2, 1], "good"),
     "rising": ([20, 22, 24, 28], "no learning"),  # it also ends high
-    "hard": ([36, 30, 24, 17], "still high"),
-    "just not hard": ([36, 30, 24, 16], "good"),
+    "hard": ([36, 30, 24, 16], "still high"),
+    "just not hard": ([36, 30, 24, 15], "good"),
 }
 
 
@@ -32,7 +32,27 @@ def test_categories_follow_datashops_rules_in_order(log):
     table = lkt.diagnose(log).set_index("kc")
     assert table["category"].to_dict() == {kc: name for kc, (_, name) in ERRORS.items()}
     curve = table.loc["just not hard", ["points", "first_error", "last_error"]]
-    assert curve.tolist() == [4, 0.9, 0.4]
+    assert curve.tolist() == [4, 0.9, 0.375]
+
+
+@pytest.mark.parametrize(
+    ("threshold", "kc", "category"),
+    [
+        ({"min_students": 9}, "just not hard", "still high"),
+        ({"min_points": 2}, "short", "low and flat"),
+        ({"low_error": 0.25}, "just not easy", "low and flat"),
+        ({"high_error": 0.5}, "hard", "good"),
+        ({"min_slope": -5}, "rising", "still high"),
+    ],
+)
+def test_each_threshold_can_be_set(log, threshold, kc, category):
+    table = lkt.diagnose(log, **{"min_slope": -5} | threshold).set_index("kc")
+    assert table.loc[kc, "category"] == category
+
+
+def test_a_percentage_is_not_taken_for_a_share(log):
+    with pytest.raises(lkt.LKTError, match="shares"):
+        lkt.diagnose(log, high_error=40)
 
 
 def test_order_missing_outcomes_and_column_names_change_nothing(log):
