@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lkt_helpers.arrays import Floats, Ints, Value
+from lkt_helpers.errors import LKTError
 from lkt_helpers.features import kernels
 from lkt_helpers.features.history import DERIVED, History
 from lkt_helpers.features.kernels import Responses
@@ -14,6 +15,8 @@ from lkt_helpers.features.states import Kind, Owner, Slot, States
 from lkt_helpers.rows.cells import require_finite
 from lkt_helpers.rows.levels import renumber
 from lkt_helpers.rows.timeline import Timeline
+
+LARGEST = 1e15  # in a numeric column: features square and sum its values, and so do the solvers
 
 
 class BatchHistory(History):
@@ -98,4 +101,11 @@ def row_values(timeline: Timeline, column: str, final: States | None = None) -> 
     if column in DERIVED:
         return BatchHistory(timeline, "student", final=final).derived(column)
     values = timeline.numbers(column)
-    return values if column in ("time", "duration") else require_finite(values, column)
+    if column not in ("time", "duration"):
+        require_finite(values, column)
+    if huge := np.count_nonzero(np.abs(values) > LARGEST):
+        raise LKTError(
+            f"Column {column!r} is too large in {huge:,} rows: the limit is ±{LARGEST:g}. "
+            "Rescale it, or take its logarithm."
+        )
+    return values

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from lkt_helpers.arrays import Value
 from lkt_helpers.errors import LKTError
+from lkt_helpers.features.batch import LARGEST
 from lkt_helpers.features.history import DERIVED, History
-from lkt_helpers.features.kernels import Responses
+from lkt_helpers.features.kernels import PracticeTime, Responses
 from lkt_helpers.features.states import Kind, Owner, Slot, States
 from lkt_helpers.formulas.terms import Factor, Term
 
 UNSEEN = ""  # a level that nobody has practised, and that keeps no state
+NUMBER: Any = (float, int, np.floating, np.integer, np.bool_)
 Row = dict[str, Any]  # for a component a list of its levels, and otherwise a number
 Entries = list[tuple[tuple[str, ...], float]]  # a term's levels in one row, with their values
 
@@ -30,14 +35,21 @@ class LiveHistory(History):
         self.owner = (None if self.everyone else self.features.student, level)
         return self
 
-    def now(self, column: str) -> Value:
+    def now(self, column: str, may_be_blank: bool = False) -> Value:
         row = self.features.row
+        if column in DERIVED:
+            if column not in row:
+                student = self.features.history("student").at(self.features.student)
+                row[column] = student.derived(column)
+            return row[column]
         if column not in row:
-            if column not in DERIVED:
-                raise LKTError(f"This model needs {column}= for each response.")
-            student = self.features.history("student").at(self.features.student)
-            row[column] = student.derived(column)
-        return row[column]
+            raise LKTError(f"This model needs {column}= for each response.")
+        value = row[column]
+        if isinstance(value, NUMBER) and abs(value) <= LARGEST:
+            return float(value)
+        if may_be_blank and pd.isna(value):
+            return np.nan
+        raise LKTError(f"{column!r} must be a number within ±{LARGEST:g}, not {value!r}.")
 
     def summary(
         self, kind: type[Kind], column: str | None = None, d: float = 0.0, start: Value = ()
@@ -60,8 +72,8 @@ class LiveHistory(History):
         for level in self.features.row[self.component]:
             if level != UNSEEN:
                 owner = self.at(level).owner
-                for (_, column, d, _), (table, empty) in self.in_use.items():
-                    x = self.now(column) if column else 0.0
+                for (kind, column, d, _), (table, empty) in self.in_use.items():
+                    x = self.now(column, may_be_blank=kind is PracticeTime) if column else 0.0
                     changes.append((table, owner, table.get(owner, empty).after(y, x, d)))
         return changes
 
