@@ -7,7 +7,15 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Mask
 from lkt_helpers.errors import LKTError, require_count
-from lkt_helpers.evaluation.scoring import Predictions, in_time_order, tries
+from lkt_helpers.evaluation.scoring import (
+    ONE_STUDENT,
+    By,
+    Predictions,
+    find_groups,
+    in_time_order,
+    name_groups,
+    tries,
+)
 from lkt_helpers.features.batch import BatchHistory
 from lkt_helpers.features.kernels import Ends
 from lkt_helpers.rows.timeline import Timeline
@@ -89,8 +97,13 @@ def forgetting_curve(
     return _curve(log, timeline, lines, "delay", predictions, by, component)
 
 
-def calibration(log: pd.DataFrame, predictions: Predictions, bins: int = 10) -> pd.DataFrame:
+def calibration(
+    log: pd.DataFrame, predictions: Predictions, bins: int = 10, by: By = None
+) -> pd.DataFrame:
     """Of the answers that were given a chance of about 70%, were about 70% right?
+
+    With ``by``, as in `score`, each group has its own bins and error. A group with one student
+    has no intervals, and ``note`` says so.
 
     Returns
     -------
@@ -108,14 +121,24 @@ def calibration(log: pd.DataFrame, predictions: Predictions, bins: int = 10) -> 
     require_count("bins", bins, 1)
     timeline = Timeline.of(log)
     aligned = in_time_order(log, timeline, predictions)
-    rows = np.flatnonzero(complete_rows(timeline, aligned))
+    groups, members = find_groups(timeline, complete_rows(timeline, aligned), by)
+    rows = np.concatenate(members)
+    group = np.repeat(groups.index, [len(some) for some in members])
     tables = []
     for name, p in aligned.items():
         number = np.minimum(p[rows] * bins, bins - 1).astype(int) + 1
-        table = rates(timeline, pd.DataFrame({"row": rows, "bin": number}), ["bin"], {name: p})
+        lines = pd.DataFrame({"row": rows, "group": group, "bin": number})
+        table = rates(timeline, lines, ["group", "bin"], {name: p})
         gap = (table["predicted"] - table["observed"]).abs()
-        tables.append(table.assign(calibration_error=np.average(gap, weights=table["n"])))
-    return timeline.labelled(pd.concat(tables, ignore_index=True))
+        error = np.bincount(table["group"], gap * table["n"]) / np.bincount(group)
+        tables.append(table.assign(calibration_error=error[table["group"]]))
+    table = pd.concat(tables, ignore_index=True)
+    if by:
+        students = timeline.levels("student").codes
+        alone = np.array([np.ptp(students[some]) == 0 for some in members])[table["group"]]
+        table.loc[alone, ["low", "high"]] = np.nan
+        table["note"] = np.where(alone, ONE_STUDENT, "")
+    return timeline.labelled(name_groups(table, groups), by=list(groups))
 
 
 def complete_rows(timeline: Timeline, predictions: Mapping[str, Floats]) -> Mask:

@@ -7,9 +7,16 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError, require_choice
-from lkt_helpers.evaluation.bootstrap import interval, interval_note, resample
+from lkt_helpers.evaluation.bootstrap import FEW_STUDENTS, interval, interval_note, resample
 from lkt_helpers.evaluation.curves import complete_rows
-from lkt_helpers.evaluation.scoring import METRICS, in_time_order
+from lkt_helpers.evaluation.scoring import (
+    METRICS,
+    ONE_STUDENT,
+    By,
+    find_groups,
+    in_time_order,
+    name_groups,
+)
 from lkt_helpers.models.inference import tail
 from lkt_helpers.models.metrics import Ranking, clipped, row_losses
 from lkt_helpers.rows.timeline import Timeline
@@ -26,6 +33,7 @@ def paired_difference(
     resamples: int = 1000,
     level: float = 0.95,
     seed: int = 0,
+    by: By = None,
 ) -> Table:
     """The score of predictions ``a`` less that of ``b``, with an interval.
 
@@ -37,7 +45,8 @@ def paired_difference(
     -------
     DataFrame
         One row: ``metric``, the scores ``a`` and ``b``, ``difference``, ``low``, ``high``, and the
-        ``n`` rows and ``students`` that have an outcome and both predictions.
+        ``n`` rows and ``students`` that have an outcome and both predictions. With ``by``, as in
+        `score`, a row for each group, with a ``note`` where its interval is missing or doubtful.
 
     Examples
     --------
@@ -51,18 +60,36 @@ def paired_difference(
     tail(level)
     timeline = Timeline.of(log)
     aligned = in_time_order(log, timeline, {"a": a, "b": b})
-    rows = complete_rows(timeline, aligned)
-    y, students = timeline.y[rows], timeline.take(rows).levels("student")
-    pair, count = [p[rows] for p in aligned.values()], len(students.names)
-    first, second = (METRICS[metric](y, p) for p in pair)
-    if np.isnan(first):
-        raise LKTError("Every answer has the same outcome, so there is no AUC. Use metric='rmse'.")
-    data = [scorer(metric, y, p, students.codes) for p in pair]
-    draws = np.array(resample(_difference, data, count, resamples, seed, "Resampling students"))
-    low, high = interval(draws, level)
-    row = {"metric": metric, "a": first, "b": second, "difference": first - second}
-    table = pd.DataFrame([row | {"low": low, "high": high, "n": len(y), "students": count}])
-    return noted(table, interval_note(level, int((~np.isnan(draws)).sum()), count))
+    groups, members = find_groups(timeline, complete_rows(timeline, aligned), by)
+    results = []
+    for group, rows in enumerate(members):
+        y, pair = timeline.y[rows], [p[rows] for p in aligned.values()]
+        codes, students = np.unique(timeline.levels("student").codes[rows], return_inverse=True)
+        first, second = (METRICS[metric](y, p) for p in pair)
+        count, draws = len(codes), np.empty(0)
+        if np.isnan(first):
+            note = "no AUC: every answer has the same outcome"
+            if not by:
+                raise LKTError(f"There is {note}. Use metric='rmse'.")
+        elif by and count < 2:
+            note = ONE_STUDENT
+        else:
+            note = (
+                "few students: the interval tends to be too narrow" if count < FEW_STUDENTS else ""
+            )
+            data = [scorer(metric, y, p, students) for p in pair]
+            draws = np.array(
+                resample(_difference, data, count, resamples, seed, "Resampling students")
+            )
+        low, high = interval(draws, level)
+        row = {"group": group, "metric": metric, "a": first, "b": second}
+        row |= {"difference": first - second, "low": low, "high": high}
+        results.append(row | {"n": len(y), "students": count, "note": note})
+    table = name_groups(pd.DataFrame(results), groups)
+    if by:
+        return noted(table, f"{level:.0%} intervals from resamples of each group's students.")
+    usable = int((~np.isnan(draws)).sum())
+    return noted(table.drop(columns="note"), interval_note(level, usable, count))
 
 
 def _difference(scorers: list[Scorer], copies: Ints) -> float:

@@ -1,19 +1,24 @@
 """Score predictions: overall, per KC, per opportunity or by any column."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit, stdtrit
 
-from lkt_helpers.arrays import Floats
+from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.batch import BatchHistory
-from lkt_helpers.models.metrics import auc, log_loss, rmse
+from lkt_helpers.models.metrics import Ranking, auc, clipped, log_loss, rmse, row_losses
 from lkt_helpers.rows.timeline import Timeline
 
 METRICS = {"auc": auc, "rmse": rmse, "log_loss": log_loss}
 Predictions = pd.Series | pd.DataFrame | Mapping[str, pd.Series]
+By = str | Sequence[str] | None
+BLANK = "(blank)"  # the group of the rows whose cell is empty
+ONE_STUDENT = "no interval: only one student"
+INTERVALS = [f"{metric}_{end}" for metric in METRICS for end in ("low", "high")]
 
 
 def score_rows(y: Floats, p: Floats) -> dict[str, Any]:
@@ -62,6 +67,82 @@ def tries(timeline: Timeline, component: str = "kc", everyone: bool = False) -> 
     )
 
 
+def find_groups(
+    timeline: Timeline, wanted: Mask, by: By, component: str = "kc"
+) -> tuple[pd.DataFrame, list[Ints]]:
+    """A table with a line for each group of the wanted rows, and each group's rows."""
+    names = list(dict.fromkeys([by] if isinstance(by, str) else by or ()))
+    lines = pd.DataFrame(index=np.flatnonzero(wanted))
+    if not names:
+        return pd.DataFrame(index=[0]), [lines.index.to_numpy()]
+    if "opportunity" in names:  # each of a row's KCs stays with its own count
+        counts = tries(timeline, component).set_index("row")
+        lines = lines.join(counts.rename(columns={"level": component}))
+    for name in names:
+        if name not in lines:
+            lines = lines.join(tries(timeline, name).set_index("row")["level"].rename(name))
+        if lines[name].hasnans:
+            cells = lines[name].convert_dtypes().astype("category")
+            with_blank = list(dict.fromkeys([*cells.cat.categories, BLANK]))
+            lines[name] = cells.cat.set_categories(with_blank).fillna(BLANK)
+    rows = lines.index.to_numpy()
+    grouped = lines.reset_index(drop=True).groupby(names, observed=True)
+    sizes, in_order = grouped.size(), rows[np.argsort(grouped.ngroup().to_numpy(), kind="stable")]
+    return sizes.index.to_frame(index=False), np.split(in_order, sizes.cumsum().to_numpy())[:-1]
+
+
+def name_groups(table: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
+    """In place of the numbers in the column ``group``, put those lines of ``groups``."""
+    at = list(table.columns).index("group")
+    named = groups.iloc[table["group"]].reset_index(drop=True)
+    table = table.drop(columns="group").reset_index(drop=True)
+    if taken := [name for name in groups if name in table]:
+        raise LKTError(f"The result has its own {taken[0]!r}. Rename that column of the log.")
+    return pd.concat([table.iloc[:, :at], named, table.iloc[:, at:]], axis=1)
+
+
+def margin(influence: Floats, students: Ints) -> float:
+    """Half the width of a 95% interval, from what each row adds to an estimate's error.
+
+    Students are independent and their answers are not, so the variance is the jackknife's: from
+    how far the estimate moves without each student. Their codes run from 0 up.
+    """
+    moves = np.bincount(students, influence) / (1 - np.bincount(students) / len(students))
+    count = len(moves)
+    return float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * moves.var()))
+
+
+def auc_influence(y: Floats, p: Floats) -> Floats:
+    """What each row adds to the AUC's error, from DeLong's placements."""
+    p, influence = clipped(p), np.empty(len(y))
+    ranked = np.argsort(p)
+    right, wrong = ranked[y[ranked] == 1], ranked[y[ranked] == 0]
+    for own, others, sign in [(right, wrong, 1), (wrong, right, -1)]:
+        beats = Ranking(p[own], p[others]).placements()
+        influence[own] = sign * (beats - beats.mean()) / len(own)
+    return influence
+
+
+def score_with_intervals(y: Floats, p: Floats, students: Ints) -> dict[str, Any]:
+    """Intervals are symmetric in a loss's logarithm and the AUC's logit, so they stay in range."""
+    codes, students = np.unique(students, return_inverse=True)
+    row: dict[str, Any] = score_rows(y, p) | {"students": len(codes)}
+    if len(codes) < 2:
+        return row | {"note": "; ".join(filter(None, [row["note"], ONE_STUDENT]))}
+    sides = np.array([-1, 1])
+    errors = [("log_loss", row_losses(y, p), 1.0), ("rmse", (y - clipped(p)) ** 2, 0.5)]
+    for name, losses, power in errors:
+        half = margin(power * (losses / losses.mean() - 1) / len(y), students)
+        row[f"{name}_low"], row[f"{name}_high"] = row[name] * np.exp(sides * half)
+    area = row["auc"]
+    if 0 < area < 1 and np.ptp(students[y == 1]) and np.ptp(students[y == 0]):
+        half = margin(auc_influence(y, p), students) / (area * (1 - area))
+        row["auc_low"], row["auc_high"] = expit(logit(area) + sides * half)
+    elif not row["note"]:
+        row["note"] = "no AUC interval: it is 0 or 1, or one outcome comes from only one student"
+    return row
+
+
 def score_groups(
     y: Floats, predictions: Mapping[str, Floats], rows: Any, groups: pd.Series
 ) -> pd.DataFrame:
@@ -78,7 +159,7 @@ def score_groups(
 
 
 def score(
-    log: pd.DataFrame, predictions: Predictions, by: str | None = None, component: str = "kc"
+    log: pd.DataFrame, predictions: Predictions, by: By = None, component: str = "kc"
 ) -> pd.DataFrame:
     """AUC, RMSE and log-loss of one or several models' predictions, on the same rows.
 
@@ -88,14 +169,23 @@ def score(
         What ``fit.predict`` or `out_of_fold` returns, or a dict of Series.
     by
         A column such as ``"kc"``, or ``"opportunity"`` for a student's first, second, ... try at
-        a level of ``component``. A row with several KCs counts for each.
+        a level of ``component``, or a list of these. A row with several KCs counts for each, and
+        blank cells make the group "(blank)". Each group also gets its ``students``, and 95%
+        intervals such as ``auc_low`` to ``auc_high``, which allow for a student's several answers.
     """
     timeline = Timeline.of(log)
     aligned = in_time_order(log, timeline, predictions)
-    if by is None:
+    if not by:
         rows = np.arange(len(timeline))
         whole = score_groups(timeline.y, aligned, rows, pd.Series(0, rows, name="all"))
         return whole.drop(columns="all")
-    table = tries(timeline, component if by == "opportunity" else by)
-    groups = table["opportunity" if by == "opportunity" else "level"].rename(by)
-    return score_groups(timeline.y, aligned, table["row"], groups)
+    complete = ~np.isnan(timeline.y + sum(aligned.values()))
+    groups, members = find_groups(timeline, complete, by, component)
+    y, students = timeline.y, timeline.levels("student").codes
+    scores = [
+        {"model": name, "group": group, **score_with_intervals(y[rows], p[rows], students[rows])}
+        for name, p in aligned.items()
+        for group, rows in enumerate(members)
+    ]
+    columns = ["model", "group", "n", *METRICS, "students", *INTERVALS, "note"]
+    return name_groups(pd.DataFrame(scores, columns=columns), groups)

@@ -42,6 +42,10 @@ class Ranking:
         self.not_above[tied] = wrong.searchsorted(right[tied], side="right")
         self.sizes = len(right), len(wrong)
 
+    def placements(self) -> Floats:
+        """The share of the wrong answers that each right one beats. Their mean is the AUC."""
+        return (self.below + self.not_above) / (2 * self.sizes[1])
+
     def auc(self, weights: tuple[Ints, Ints] | None = None) -> float:
         """``weights`` say how many times each right answer counts, and each wrong one."""
         right, wrong = weights or [np.ones(size, int) for size in self.sizes]

@@ -8,11 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from lkt_helpers.errors import require_choice
+from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.evaluation.scoring import METRICS
 from lkt_helpers.evaluation.splits import Split, splits
+from lkt_helpers.plots.curve_plots import DASHES, MOST_CURVES
 from lkt_helpers.plots.labels import METRIC_LABELS, name_rows, plain, titled
-from lkt_helpers.plots.style import BLUE, INK, ORANGE, axes, colours, themed
+from lkt_helpers.plots.style import BLUE, INK, ORANGE, PALETTE, axes, colours, themed
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import require_table
 
@@ -42,19 +43,33 @@ def scores(table: pd.DataFrame, metric: str = "auc", ax: Axes | None = None) -> 
 
 @themed
 def calibration(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw what ``lkt.calibration`` returns. A calibrated model lies on the diagonal."""
+    """Draw what ``lkt.calibration`` returns. A calibrated model lies on the diagonal.
+
+    In a table made with ``by=``, each group has a colour and each model a kind of line.
+    """
     require_table(table, {"calibration_error"}, "lkt.calibration")
-    ax, colour = axes(ax, (5.5, 5.0)), colours(table["model"])
+    by = [name for name in table.attrs.get("by", ()) if name in table]
+    groups = list(table.groupby(by, observed=True)) if by else [((), table)]
+    if len(groups) > MOST_CURVES:
+        raise LKTError(
+            f"{len(groups):,} groups are too many for one figure. Choose up to {MOST_CURVES}, "
+            f"as in table[table[{by[0]!r}].isin([...])]."
+        )
+    ax, models = axes(ax, (8.5 if by else 5.5, 5.0)), colours(table["model"])
+    styles = dict(zip(table["model"].unique(), itertools.cycle(["-", *DASHES] if by else ["-"])))
     ax.plot([0, 1], [0, 1], ":", color=INK, linewidth=1)
-    for name, bins in table.groupby("model", sort=False):
-        label = f"{plain(name, 25)} (error {bins['calibration_error'].iloc[0]:.3f})"
-        x = bins["predicted"]
-        ax.vlines(x, bins["low"], bins["high"], color=colour[name], linewidth=1)
-        ax.plot(x, bins["observed"], "o-", color=colour[name], markersize=4, label=label)
+    for (levels, group), own in zip(groups, PALETTE):
+        for name, bins in group.groupby("model", sort=False):
+            label = ", ".join(plain(part, 25) for part in (*levels, name))
+            label += f" (error {bins['calibration_error'].iloc[0]:.3f})"
+            x, colour = bins["predicted"], own if by else models[name]
+            ax.vlines(x, bins["low"], bins["high"], color=colour, linewidth=1)
+            ax.plot(x, bins["observed"], "o" + styles[name], color=colour, ms=4, label=label)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted chance", ylabel="Correct answers")
-    ax.legend(loc="upper left")
+    beside = {"title": plain(", ".join(by)), "bbox_to_anchor": (1, 1), "handlelength": 4}
+    ax.legend(loc="upper left", **(beside if by else {}))
     return titled(ax, "Calibration", table.attrs)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from lkt_helpers.errors import LKTError, LKTWarning
 from lkt_helpers.evaluation.crossval import held_out_columns
 from lkt_helpers.evaluation.paired import paired_difference
-from lkt_helpers.evaluation.scoring import score, tries
+from lkt_helpers.evaluation.scoring import in_time_order, score_groups, tries
 from lkt_helpers.evaluation.splits import splits
 from lkt_helpers.formulas.catalogue import COLD_START_FORMULAS, MODELS
 from lkt_helpers.formulas.terms import column_text
@@ -117,7 +117,8 @@ def compare(
             columns, goes_on = held_out_columns(timeline, {name: models[name]}, folds)
             held_out = held_out.assign(**{k: timeline.restore(v) for k, v in columns.items()})
             learns |= goes_on
-    scores = score(log.assign(fold=held_out["fold"]), held_out, by="fold").astype({"fold": int})
+    fold = held_out["fold"].iloc[timeline.position].reset_index(drop=True).astype(int)
+    scores = score_groups(timeline.y, in_time_order(log, timeline, held_out), fold.index, fold)
     scores["learns_in_test"] = scores["model"].map(learns)
     return timeline.labelled(scores), held_out
 
