@@ -28,6 +28,7 @@ def answers(fit, w):
 
 
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+@pytest.mark.slow
 def test_large_values_work(model):
     usual = lkt.fit(LOG, model)
     for size in [*10.0 ** np.arange(6, 16), -1e15]:
