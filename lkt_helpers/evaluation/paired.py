@@ -7,7 +7,7 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError, require_choice
-from lkt_helpers.evaluation.bootstrap import FEW_STUDENTS, interval, interval_note, resample
+from lkt_helpers.evaluation.bootstrap import interval, interval_note, resample
 from lkt_helpers.evaluation.curves import complete_rows
 from lkt_helpers.evaluation.scoring import (
     METRICS,
@@ -17,7 +17,7 @@ from lkt_helpers.evaluation.scoring import (
     in_time_order,
     name_groups,
 )
-from lkt_helpers.models.inference import tail
+from lkt_helpers.models.inference import FEW_STUDENTS, tail
 from lkt_helpers.models.metrics import Ranking, clipped, row_losses
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import Table, noted

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, stdtrit
 
-from lkt_helpers.arrays import Floats, Ints, Mask
+from lkt_helpers.arrays import Floats, Ints, Mask, sigmoid
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.batch import BatchHistory
 from lkt_helpers.models.metrics import Ranking, auc, clipped, log_loss, rmse, row_losses
@@ -107,6 +106,8 @@ def margin(influence: Floats, students: Ints) -> float:
     Students are independent and their answers are not, so the variance is the jackknife's: from
     how far the estimate moves without each student. Their codes run from 0 up.
     """
+    from scipy.special import stdtrit
+
     moves = np.bincount(students, influence) / (1 - np.bincount(students) / len(students))
     count = len(moves)
     return float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * moves.var()))
@@ -137,7 +138,7 @@ def score_with_intervals(y: Floats, p: Floats, students: Ints) -> dict[str, Any]
     area = row["auc"]
     if 0 < area < 1 and np.ptp(students[y == 1]) and np.ptp(students[y == 0]):
         half = margin(auc_influence(y, p), students) / (area * (1 - area))
-        row["auc_low"], row["auc_high"] = expit(logit(area) + sides * half)
+        row["auc_low"], row["auc_high"] = sigmoid(np.log(area / (1 - area)) + sides * half)
     elif not row["note"]:
         row["note"] = "no AUC interval: it is 0 or 1, or one outcome comes from only one student"
     return row

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from lkt_helpers.formulas.parser import check_component
 from lkt_helpers.formulas.vocabulary import TINY
 from lkt_helpers.models.base import EarlierRows, Fit, Model
 from lkt_helpers.models.engine import Engine
+from lkt_helpers.models.questions import Questions
 from lkt_helpers.models.saving import Form, table_from_saved, table_to_saved
 from lkt_helpers.rows.levels import as_text
 from lkt_helpers.rows.timeline import Timeline
@@ -232,6 +234,14 @@ class BKTFit(Fit, kind="bkt"):
     def components(self) -> list[str]:
         return [self.model.component]
 
+    @cached_property
+    def questions(self) -> Questions:
+        """It also knows the KCs whose parameters were given."""
+        questions = super().questions
+        if self.model.component == "kc":
+            questions.by_kc = {kc: {} for kc in self._in_use.index} | questions.by_kc
+        return questions
+
     def new_levels(self, timeline: Timeline) -> Mask:
         return timeline.levels(self.model.component).outside(self.parameters.index)
 
@@ -255,6 +265,11 @@ class BKTFit(Fit, kind="bkt"):
         free = self.parameters.loc[:, self.low < self.high]
         values = {f"{name}[{kc}]": x for name in free for kc, x in free[name].items()}
         return pd.Series(values, dtype=float)
+
+    def as_reported(self, draws: pd.DataFrame, level: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+        students = np.bincount(BatchHistory(self.training, self.model.component).level_of_key)
+        free = int((self.low < self.high).sum())
+        return draws, pd.DataFrame({"students": np.tile(students, free)}, draws.columns)
 
     def overview(self) -> pd.DataFrame:
         spread = self.parameters.quantile([0, 0.5, 1]).T.set_axis(["min", "median", "max"], axis=1)

@@ -5,10 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from lkt_helpers.arrays import Floats, Ints
-from lkt_helpers.features.columns import term_columns
+from lkt_helpers.errors import LKTError
+from lkt_helpers.features.columns import Columns, term_columns
 from lkt_helpers.formulas.terms import Term
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers.design import Design, cross_blocks
+
+
+def _columns(timeline: Timeline, term: Term) -> Columns:
+    columns = term_columns(timeline, term)
+    if np.abs(columns.values).max(initial=0) > 1e19:  # its square must fit single precision
+        raise LKTError(f"{term} is too large for the LASSO. Rescale the columns that it reads.")
+    return columns
 
 
 class WideDesign:
@@ -24,7 +32,7 @@ class WideDesign:
         self.n = n = len(timeline)
         shared = [term for term in terms if not term.grouped_by]
         grouped = [term for term in terms if term.grouped_by]
-        blocks = [term_columns(timeline, term) for term in grouped]
+        blocks = [_columns(timeline, term) for term in grouped]
         self.terms, self.n_shared = shared + grouped, len(shared)
         self.levels = [*[None] * self.n_shared, *(block.names for block in blocks)]
         self.edges = np.cumsum([0, *[1] * self.n_shared, *(block.width for block in blocks)])
@@ -35,7 +43,7 @@ class WideDesign:
         self.centre, self.sd = np.zeros((2, self.edges[-1]))
         self.dense = np.empty((self.n_shared, n), np.float32)
         for j, term in enumerate(shared):
-            values = term_columns(timeline, term).values
+            values = _columns(timeline, term).values
             self.centre[j], self.sd[j] = values.mean(), values.std() * (np.ptp(values) > 1e-12)
             self.dense[j] = values - self.centre[j]
         mean, square = self.sparse.sum(axis=0) / n, self.sparse.power(2).sum(axis=0) / n

@@ -52,7 +52,6 @@ def test_huge_values_are_refused(model):
             tracker.update("new", kc="kc1", w=size, correct=1)
 
 
-@pytest.mark.xfail(raises=RuntimeWarning, strict=True, reason="the LASSO is in single precision")
 def test_a_term_too_large_for_the_lasso_is_refused():
     model = lkt.Lasso(features=["logsuc"], extra="diffcor2(kc, weight=w)", lambdas=[0.005])
     with pytest.raises(lkt.LKTError, match="weight=w"):

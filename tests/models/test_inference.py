@@ -186,3 +186,16 @@ def test_cross_validation_notes_a_model_that_loses_to_a_constant():
     notes = lkt.cross_validate(log, models).groupby("model")["note"].first()
     assert "worse than a constant" in notes["bestlr_2023"]
     assert notes["bestlr"] == notes["average"] == ""
+
+
+def test_the_bootstrap_gives_no_interval_to_one_students_bkt_parameters():
+    rare = pd.DataFrame({"student": "s01", "kc": "rare", "correct": [0, 0, 1, 0, 1, 1]})
+    log = pd.concat([LOG[["student", "kc", "correct"]], rare], ignore_index=True)
+    table = lkt.bootstrap(lkt.fit(log, lkt.BKT()), resamples=10)
+    assert table["se"].isna().tolist() == table.index.str.endswith("[rare]").tolist()
+
+
+def test_bkt_with_known_parameters_knows_its_kcs():
+    model = lkt.BKT({"add": 0.2, "carry": 0.4}, learn=0.1, guess=0.2, slip=0.1)
+    mastery = lkt.fit(LOG[:0], model).tracker().mastery("new")
+    assert mastery.to_dict() == pytest.approx({"add": 0.2, "carry": 0.4})
