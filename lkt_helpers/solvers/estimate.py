@@ -102,7 +102,7 @@ class Estimate:
             effects = design.join([self.coef[term] for term in terms])
             hessian = DirectHessian(design, self.point.weight, ridge)
             cost += ridge @ effects**2 + hessian.log_determinant() - np.log(ridge).sum()
-        return cost / 2
+        return float(cost / 2)
 
     def effective_sizes(self) -> dict[Term, float]:
         """How many of each term's coefficients the data determine, rather than the penalty."""

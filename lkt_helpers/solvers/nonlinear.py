@@ -31,22 +31,29 @@ def complete(estimate: Estimate) -> Estimate:
 def tune_variances(estimate: Estimate, tolerance: float) -> Estimate:
     """Estimate the random effects' variances, if any, tuning all the parameters at each try.
 
-    A variance becomes its term's sum of squared coefficients over their effective number. At
-    the fixed point it maximises the Laplace approximation with the weights held.
+    A variance moves toward its term's sum of squared coefficients over their effective number.
+    At the fixed point it maximises the Laplace approximation with the weights held. Alone that
+    crawls, so each move is stretched by the secant rule.
     """
-    random = [term for term in estimate.terms if term.random]
+    factors, random = free_factors(estimate.terms), [t for t in estimate.terms if t.random]
+    stretch, last_move = np.ones(len(random)), np.full(len(random), np.inf)
     for _ in range(MOST_ROUNDS):
-        estimate = tune_parameters(estimate, free_factors(estimate.terms), tolerance)
+        estimate = tune_parameters(estimate, factors, tolerance)
         if not random:
             return estimate
-        ridges, sizes, coef = dict(estimate.ridges), estimate.effective_sizes(), estimate.coef
-        for term in random:
-            precision = max(sizes[term], 1e-9) / max(float(coef[term] @ coef[term]), 1e-18)
-            ridges[term] = min(max(precision, RIDGE), 1e8)
-        change = max(abs(ridges[t] ** -0.5 - estimate.ridges[t] ** -0.5) for t in random)
-        if change < 1e-4:
+        sizes, coef = estimate.effective_sizes(), estimate.coef
+        size = np.array([max(sizes[term], 1e-9) for term in random])
+        squares = np.array([max(coef[term] @ coef[term], 1e-18) for term in random])
+        ridge = np.array([estimate.ridges[term] for term in random])
+        move = np.log(np.clip(size / squares, RIDGE, 1e8) / ridge)
+        vanished = (move > 0) & (size < 0.01)
+        if ((np.abs(move) * np.sqrt(1 + size) < 0.005) | vanished).all():
             return estimate
-        estimate = estimate.moved(estimate.settings, ridges)
+        left = np.divide(move, last_move, out=np.zeros_like(move), where=last_move != 0)
+        stretch, last_move = np.clip(stretch / np.maximum(1 - left, 0.3), 1, 100), move
+        step = np.clip(stretch * move, np.minimum(move, -1.5), np.maximum(move, 1.5))
+        ridges = dict(zip(random, np.clip(ridge * np.exp(step), RIDGE, 1e8).tolist()))
+        estimate = estimate.moved(estimate.settings, {**estimate.ridges, **ridges})
     return replace(estimate, gave_up=True)
 
 
