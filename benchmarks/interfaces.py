@@ -29,9 +29,9 @@ def first_calls():
         env = os.environ | {"NUMBA_CACHE_DIR": empty}
         outputs = [subprocess.check_output([sys.executable, "-c", FIRST], env=env) for _ in "ab"]
     (_, very_first), (imported, later) = (map(float, out.split()[-2:]) for out in outputs)
-    yield {"Job": "`import lkt_helpers`", "Seconds": imported, "Target": 1}
-    yield {"Job": "The very first fit, compilation included", "Seconds": very_first, "Target": 10}
-    yield {"Job": "The first fit of a later process", "Seconds": later, "Target": 1.5}
+    yield {"Job": "`import lkt_helpers`", "Seconds": imported}
+    yield {"Job": "The very first fit, compilation included", "Seconds": very_first}
+    yield {"Job": "The first fit of a later process", "Seconds": later}
 
 
 def other_values(control):

@@ -1,4 +1,4 @@
-"""The jobs on Cloze that have a target. The peers' times here were measured separately."""
+"""The main jobs, on Cloze. The peers' times here were measured separately."""
 
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,11 @@ BESTLR = "student + logsuc(student) + logfail(student) + kc" + "".join(
 )
 
 
-def row(job, ours, target, peer=None, theirs=None):
+def row(job, ours, peer=None, theirs=None):
     ratio = theirs and theirs / ours
     return {
         "Job": job,
         "Seconds": ours,
-        "Target": target,
         "Peer": peer,
         "Peer's seconds": theirs,
         "Times faster": ratio,
@@ -32,43 +31,40 @@ def on_cloze():
     log = lkt.load("cloze")
     paper = lkt.Stepwise(threshold=500, swap=False, bundles=False)
     for job, model, *against in [
-        ("The paper's stepwise search", paper, 4, "R", 1209),
-        ("Fit the searched model", SEARCHED, 0.15, "R", 84),
+        ("The paper's stepwise search", paper, "R", 1209),
+        ("Fit the searched model", SEARCHED, "R", 84),
         (
             "Fit model 6, parameters estimated",
             "logitdec(student) + logitdecevol(kc) + logsuc(kc) + recency(kc)",
-            0.15,
             "R",
             419,
         ),
-        ("Fit model 6, parameters fixed", lkt.MODELS["cold_start"], 0.03, "R", 3.7),
-        ("Fit PFA with student intercepts", f"student + {lkt.MODELS['pfa']}", 0.07, "R", 0.73),
-        ("Fit BKT", lkt.BKT(), 0.08, "hmm-scalable", 0.17),
+        ("Fit model 6, parameters fixed", lkt.MODELS["cold_start"], "R", 3.7),
+        ("Fit PFA with student intercepts", f"student + {lkt.MODELS['pfa']}", "R", 0.73),
+        ("Fit BKT", lkt.BKT(), "hmm-scalable", 0.17),
         (
             "Fit random intercepts",
             "intercept@(student) + intercept@(kc) + lineafm(kc)",
-            0.5,
             "lme4",
             9.5,
         ),
+        ("Fit iAFM, with random slopes", lkt.MODELS["iafm"], "lme4", 17.6),
+        ("Fit BestLR, shrunk", lkt.MODELS["bestlr"]),
     ]:
         yield row(job, warm(lambda model=model: lkt.fit(log, model).loglik), *against)
     six = dict(list(lkt.COLD_START_MODELS.items())[:6])
-    yield row("Cold start, 180 fits", warm(lambda: lkt.cold_start(log, six), 3), 2, "R", 385)
-    five = [*(lkt.MODELS[name] for name in ("afm", "pfa", "bestlr")), lkt.BKT(), lkt.Elo()]
+    yield row("Cold start, 180 fits", warm(lambda: lkt.cold_start(log, six), 3), "R", 385)
+    five = [*(lkt.MODELS[name] for name in ("afm", "pfa", "bestlr_2023")), lkt.BKT(), lkt.Elo()]
     yield row(
         "Five folds of AFM, PFA, BestLR, BKT and Elo",
         warm(lambda: lkt.cross_validate(log, five), 3),
-        3,
     )
     yield from features(log)
     online = lkt.fit(log[:0], lkt.Online())
     per_row = warm(lambda: online.predict(log)) / len(log)
-    yield row("Online, per 500,000 responses", per_row * 500_000, 1)
+    yield row("Online, per 500,000 responses", per_row * 500_000)
     for name, model in {"Online": lkt.Online(), "model 6": lkt.MODELS["cold_start"]}.items():
-        yield row(
-            f"Tracker for {name}, per 10,000 predictions and updates", tracking(log, model), 1
-        )
+        yield row(f"Tracker for {name}, per 10,000 predictions and updates", tracking(log, model))
 
 
 def features(log):
@@ -82,9 +78,9 @@ def features(log):
             times[f"{name}({component})"] = warm(partial(lkt.compute_features, log, term), 3)
     times = pd.Series(times)
     ppe = times.index.str.startswith("ppe")
-    yield row("One feature: the median", times[~ppe].median(), 0.01)
-    yield row(f"One feature: the slowest, `{times[~ppe].idxmax()}`", times[~ppe].max(), 0.01)
-    yield row(f"The slowest `ppe`, `{times[ppe].idxmax()}`", times[ppe].max(), 0.05)
+    yield row("One feature: the median", times[~ppe].median())
+    yield row(f"One feature: the slowest, `{times[~ppe].idxmax()}`", times[~ppe].max())
+    yield row(f"The slowest `ppe`, `{times[ppe].idxmax()}`", times[ppe].max())
 
 
 def tracking(log, model):
@@ -107,13 +103,13 @@ def search(model):
 
 
 def searches():
-    for job, model, target in [
-        ("Stepwise with swaps and bundles, empty start", lkt.Stepwise(threshold=500), 20),
-        ("The same from AFM", lkt.Stepwise(threshold=500, start=AFM), 20),
-        ("The same from BestLR", lkt.Stepwise(threshold=500, start=BESTLR), 20),
-        ("`Stepwise()`", lkt.Stepwise(), None),
-        ("LASSO, glmnet's 96 lambdas", lkt.Lasso(lambdas=GLMNET["lambda"]), 9),
-        ("The same with 25 folds", lkt.Lasso(lambdas=GLMNET["lambda"], folds=25), 180),
+    for job, model in [
+        ("Stepwise with swaps and bundles, empty start", lkt.Stepwise(threshold=500)),
+        ("The same from AFM", lkt.Stepwise(threshold=500, start=AFM)),
+        ("The same from BestLR", lkt.Stepwise(threshold=500, start=BESTLR)),
+        ("`Stepwise()`", lkt.Stepwise()),
+        ("LASSO, glmnet's 96 lambdas", lkt.Lasso(lambdas=GLMNET["lambda"])),
+        ("The same with 25 folds", lkt.Lasso(lambdas=GLMNET["lambda"], folds=25)),
     ]:
         took, peak = fresh(search, model)
-        yield {"Job": job, "Seconds": took, "Target": target, "Peak GB": peak}
+        yield {"Job": job, "Seconds": took, "Peak GB": peak}

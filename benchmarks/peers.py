@@ -63,7 +63,7 @@ def on_cloze():
     log = lkt.load("cloze")
     for job, formula in {
         "Model 6": lkt.MODELS["cold_start"],
-        "BestLR": lkt.MODELS["bestlr"],
+        "BestLR": lkt.MODELS["bestlr_2023"],
     }.items():
         ours = warm(lambda formula=formula: lkt.fit(log, formula))
         x, y, gap = problem(lkt.fit(log, formula))
@@ -102,7 +102,7 @@ def glmnet(log):
 
 
 def big_log(millions):
-    lkt.fit(lkt.simulate(), lkt.MODELS["bestlr"])  # compile first
+    lkt.fit(lkt.simulate(), lkt.MODELS["bestlr_2023"])  # compile first
     return lkt.simulate(10_000 * millions, 200, 2_000 * millions, 100)
 
 
@@ -113,7 +113,7 @@ class OutOfTime(Exception):
 def bestlr(millions):
     """Our fit; then each solver, stopped when it has had three times as long."""
     log, made = big_log(millions), []
-    ours = seconds(lambda: made.append(lkt.fit(log, lkt.MODELS["bestlr"])))
+    ours = seconds(lambda: made.append(lkt.fit(log, lkt.MODELS["bestlr_2023"])))
     job = f"BestLR, {len(log):,} rows"
     rows = [{"Job": job, "Seconds": ours, "Peak GB": peak_gb(), "Objective above ours": None}]
     x, y, gap = problem(made.pop())

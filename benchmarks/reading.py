@@ -1,8 +1,6 @@
 """Time and peak memory of reading a 40-column DataShop transaction export.
 
     python benchmarks/reading.py [ROWS ...]
-
-Targets: a million rows in 5 s and 1.5 GB; ten times the rows in at most twelve times as long.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Fits and trackers that use every feature, option and kind of term of format 1
+"""Fits and trackers that use every feature, option and kind of term
 
 When the file format changes, run this once to add the new format's files:
 
@@ -74,7 +74,14 @@ CASES = {
     ),
     "lasso": (lkt.Lasso(["kc"], "adaptive", lambdas=[0.1, 0.02], select=40, folds=2), "local"),
     "lasso_grouped": (lkt.Lasso(features="pfa", lambdas=[0.01], grouped=True, seed=3), None),
+    # New in format 2.
+    "untimed_levels": (lkt.Logistic(UNTIMED.replace("week", "intercept(week)"), ridge=1), None),
+    "gaps": (lkt.Logistic('recency(kc, 0.3, ignore_gap="10min") + w + numer(known(week))'), "local"),
+    "two_stage": (lkt.TwoStage(lkt.Elo(), "errordec(student, 0.9, weight=first)"), "seconds"),
+    "bkt_known": (lkt.BKT(learn={"add": 0.1, "carry": 0.2, "x|y": 0.3}), None),
 }
+# These open, but cannot be fitted again: a bare column of whole numbers has two readings.
+RETIRED = {"untimed"}
 ATTRIBUTES = """n n_params loglik aic bic auc rmse r2 formula coef coef_sd parameters random_sd
 trace candidates interrupted path selected importance pooled at_bound k difficulties""".split()  # noqa: SIM905
 
@@ -126,6 +133,8 @@ def save_all(folder):
     define_own_features()
     folder.mkdir()
     for name, (model, clock) in CASES.items():
+        if name in RETIRED:
+            continue
         train = rows(clock)[0]
         fit = lkt.fit(train[:0] if "untrained" in name else train, model or lkt.recommended(train))
         paths = folder / f"{name}.json", folder / f"{name}_tracker.json"
