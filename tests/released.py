@@ -76,7 +76,10 @@ CASES = {
     "lasso_grouped": (lkt.Lasso(features="pfa", lambdas=[0.01], grouped=True, seed=3), None),
     # New in format 2.
     "untimed_levels": (lkt.Logistic(UNTIMED.replace("week", "intercept(week)"), ridge=1), None),
-    "gaps": (lkt.Logistic('recency(kc, 0.3, ignore_gap="10min") + w + numer(known(week))'), "local"),
+    "gaps": (
+        lkt.Logistic('recency(kc, 0.3, ignore_gap="10min") + w + numer(known(week))'),
+        "local",
+    ),
     "two_stage": (lkt.TwoStage(lkt.Elo(), "errordec(student, 0.9, weight=first)"), "seconds"),
     "bkt_known": (lkt.BKT(learn={"add": 0.1, "carry": 0.2, "x|y": 0.3}), None),
 }

@@ -136,7 +136,9 @@ def _read_export(name: str) -> pd.DataFrame:
             f"{', '.join(path.name for path in exports)}. Keep one there, or use read_log."
         )
     try:
-        return read_log(exports[0], kc=kc, quiet=True)
+        # For the papers' authors, everything in MATHia but OK is wrong.
+        outcomes = {...: 0} if name == "mathia" else None
+        return read_log(exports[0], kc=kc, outcomes=outcomes, quiet=True)
     except LKTError as error:
         raise LKTError(
             f"{exports[0]} cannot be read as it is. Export all the data with the KC model {kc}, "

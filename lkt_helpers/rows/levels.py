@@ -19,9 +19,23 @@ def as_text(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
+def _joined(cell: Any) -> Any:
+    is_list = isinstance(cell, list | tuple | set | np.ndarray)
+    return JOINER.join(map(as_text, cell)) if is_list else cell
+
+
+def _distinct_cells(column: Any) -> tuple[Ints, list[Any]]:
+    """Which cell each row has, and the cells. One may be a list of levels."""
+    if str(column.dtype) == "object" and "mixed" in pd.api.types.infer_dtype(np.asarray(column)):
+        column = pd.Series(column).map(_joined)
+    cell_of_row, cells = pd.factorize(column, use_na_sentinel=False)
+    return cell_of_row, cells.tolist()
+
+
 def level_names(value: object, split: bool = True) -> list[str]:
     """The levels that one cell names: none when it is blank, several when joined by ``~~``."""
     if not isinstance(value, str):
+        value = _joined(value)
         if pd.isna(value):
             return []
         value = as_text(value)
@@ -47,8 +61,8 @@ def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
 
 def cell_codes(column: Any) -> Ints:
     """A code for each cell, in the order of the cells' text. A cell is taken whole."""
-    cell_of_row, cells = pd.factorize(column, use_na_sentinel=False)
-    texts = ["".join(level_names(cell, split=False)) for cell in cells.tolist()]
+    cell_of_row, cells = _distinct_cells(column)
+    texts = ["".join(level_names(cell, split=False)) for cell in cells]
     codes: Ints = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
     return np.asarray(codes[cell_of_row])
 
@@ -93,8 +107,8 @@ class Levels:
     @classmethod
     def of(cls, column: pd.Series, split: bool) -> Levels:
         """The levels of a column. With ``split``, a cell can name several."""
-        cell_of_row, cells = column.array.factorize(use_na_sentinel=False)
-        in_cell = [level_names(value, split) for value in cells.tolist()]
+        cell_of_row, cells = _distinct_cells(column.array)
+        in_cell = [level_names(value, split) for value in cells]
         flat = np.array([name for names in in_cell for name in names], dtype=object)
         codes, names = pd.factorize(flat, sort=True)
         sizes = np.array([len(names) for names in in_cell], dtype=np.int64)

@@ -54,8 +54,10 @@ def one_row_each(log: pd.DataFrame, response: Ints) -> pd.DataFrame:
 
 def _usual(log: pd.DataFrame, split: Ints) -> bool:
     """Whether these rows are most of their items' rows. That shows a pattern in a tiny file too."""
-    if not len(split) or "time" not in log or "item" not in log or "step" in log:
+    if not len(split) or "item" not in log or "step" in log:
         return False
+    if "time" not in log and log["correct"].iloc[split].nunique() < 2:
+        return False  # Neighbours agree, but so does every row.
     return bool(2 * len(split) > log["item"].isin(log["item"].iloc[split]).sum())
 
 

@@ -31,7 +31,17 @@ ROLES = {
 OUTCOMES = {"Also right": 1, "Also wrong": 0, "Leave out": None}
 CHOICES: dict[str, dict[Any, str]] = {
     "dayfirst": {True: "day first", False: "month first"},
-    "time_unit": {"excel": "a spreadsheet's dates", "s": "seconds"},
+    "time_unit": {"excel": "a spreadsheet's dates", "s": "seconds", "ms": "milliseconds"},
+    "duration_unit": {"s": "seconds", "ms": "milliseconds"},
+    "newest_first": {True: "newest first", False: "oldest first"},
+    "kc_separator": {False: "nothing: it is one KC"},
+}
+QUESTIONS = {
+    "dayfirst": "Dates are",
+    "time_unit": "Times are",
+    "duration_unit": "Durations in",
+    "newest_first": "Ties run",
+    "kc_separator": "Split KCs at",
 }
 LARGEST_LINK = 5_000_000  # bytes; a widget's message must stay under Jupyter's limit
 WRAP = {"flex_flow": "row wrap"}
@@ -174,8 +184,9 @@ class Uploader(ipywidgets.VBox):  # type: ignore[misc]
     def _ask(self, question: ChoiceNeeded) -> str:
         name = question.argument
         if name in ROLES:
-            return f"Choose {' or '.join(map(str, question.choices))} under {ROLES[name]}."
-        label = {"dayfirst": "Dates are", "time_unit": "Times are"}.get(name, name.capitalize())
+            choices = [choice or "(none)" for choice in question.choices]
+            return f"Choose {' or '.join(map(str, choices))} under {ROLES[name]}."
+        label = QUESTIONS.get(name, name.capitalize())
         if name not in self.questions:
             options = [(CHOICES.get(name, {}).get(c, str(c)), c) for c in question.choices]
             self.questions[name] = self._menu(label, [("(choose)", None), *options])

@@ -1,15 +1,17 @@
 """read_log on whole files: each shape, each format, and the report."""
 
+import gzip
 import io
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.read import delimited, preview_log, read_log, sources
+from lkt_helpers.logs.read import preview_log, read_log, sources
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.report import read_report
 
@@ -77,6 +79,11 @@ SAVED_AS = {
     "quoted tabs": lambda: EXPECTED.to_csv(sep="\t", quoting=1).encode(),
     "line breaks": lambda: EXPECTED.assign(**{"my\nnote": 'a\n"b"'}).to_csv().encode(),
     "zip": lambda: zipped(README_txt="Hello", TERMS_html="<p>", log_txt=CLEAN),
+    "gzip": lambda: gzip.compress(CLEAN.encode()),
+    "arrow": lambda: pyarrow.Table.from_pandas(EXPECTED),
+    "quotes after spaces": lambda: CLEAN.replace(",p1,", ',  "p1",').encode(),
+    "title on two lines": lambda: f'"Class 6b\nterm 1"\n{CLEAN}'.encode("utf-8-sig"),
+    "short rows": lambda: CLEAN.replace("\n", ",note\n", 1).encode(),
     "workbook": lambda: workbook(notes=pd.DataFrame({"About": ["a quiz"]}), log=EXPECTED),
     "zipped workbook": lambda: zipped(log_xlsx=workbook(log=EXPECTED)),
     "parquet": lambda: EXPECTED.to_parquet(),
@@ -187,8 +194,7 @@ def as_sheet(log):
 @pytest.mark.parametrize(
     "write", [as_transactions, as_student_steps, as_assistments, as_benchmark, as_sheet]
 )
-def test_random_logs_read_back_unchanged(write, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_SIZE", 500)
+def test_random_logs_read_back_unchanged(write):
     for seed in range(10):
         log = random_log(np.random.default_rng(seed))
         expected = log.drop(columns="time") if write is as_assistments else log
@@ -221,6 +227,7 @@ def test_damaged_files_raise_only_our_error():
         (b'student,correct,kc\na,1,"5 inches\nb,0,add\n', "Row 2 .* never closed"),
         (b'student\tkc\tcorrect\na\t"two\nlines"\t1\n', "Row 2 .* line break"),
         (b"student,kc,correct\na,b,1\na,b,c,1", "Row 3 .* 4 cells"),
+        (b'student,kc,correct\na,"5 inches,1\nb,"6 inches,0\n', "Row 2 .* never closed"),
         (b"student,correct,correct\na,1,0", "correct='correct' or correct='correct.1'"),
         (zipped(README_txt="Hello"), "no table"),
         (zipped(log_csv=CLEAN)[:-30], "damaged"),

@@ -20,7 +20,7 @@ def read_column(header, cells, **options):
 
 
 def test_outcomes():
-    right, wrong = "1 1.0 1,00 TRUE yes Correct OK", "0 0.0 False no ERROR bug JIT hint HELP_2"
+    right, wrong = "1 1.0 1,00 TRUE yes Correct OK", "0 0.0 False no ERROR bug JIT hint HELP"
     cells = [*right.split(), *wrong.split(), "STUDY", "unknown", ""]
     log = read("student;correct", *(f"a;{cell}" for cell in cells))
     assert log["correct"].tolist() == [1] * 7 + [0] * 9
@@ -150,7 +150,7 @@ def test_other_times():
     "cells, message",
     [
         (["01/02/2024", "03/02/2024"], "dayfirst=True or dayfirst=False"),
-        (["13/02/2024", "02/14/2024"], "'02/14/2024' .row 3.*day first"),
+        (["13/02/2024", "02/14/2024"], "'13/02/2024' .row 2.*one way"),
         (["2024-03-13", "soon"], "'soon' .row 3.*time=False"),
         (["2024-03-13", "today"], "'today'"),
         (["2024-02-30"], "'2024-02-30'"),

@@ -1,7 +1,8 @@
 """Read a user's own file as a log."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,9 @@ from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.logs.read.headers import Choice, guess
 from lkt_helpers.logs.read.report import ReadReport, describe_log
 from lkt_helpers.logs.read.rules import Reading
+from lkt_helpers.logs.read.shapes import one_row_per_response
 from lkt_helpers.logs.read.sources import Source, open_table
+from lkt_helpers.logs.read.time_rules import read_order_and_durations, read_times, turn_round
 from lkt_helpers.logs.read.times import SECONDS_IN
 from lkt_helpers.rows.merge import combine
 from lkt_helpers.rows.timeline import Timeline
@@ -19,17 +22,24 @@ from lkt_helpers.rows.timeline import Timeline
 def read_log(
     source: Source | list[Source],
     *,
-    student: str | None = None,
+    student: Choice = None,
     kc: Choice = None,
     item: Choice = None,
     correct: str | None = None,
     time: Choice = None,
     duration: Choice = None,
     order: Choice = None,
+    questions: Sequence[str] | None = None,
     outcomes: Mapping[Any, int | None] | None = None,
+    pass_mark: float | None = None,
     q_matrix: Source | Mapping[Any, Any] | None = None,
+    kc_separator: Choice = None,
+    ignore_case: bool = False,
     time_unit: str | None = None,
+    duration_unit: str | None = None,
+    time_format: str | None = None,
     dayfirst: bool | None = None,
+    newest_first: bool | None = None,
     sample: str | None = None,
     table: str | list[str] | None = None,
     encoding: str | None = None,
@@ -44,18 +54,28 @@ def read_log(
     Parameters
     ----------
     source : path, bytes, open file or DataFrame
-        Text with tabs, commas or semicolons; a workbook; Parquet; or a zip of one of them.
+        Text with tabs, commas or semicolons; a workbook; Parquet; or one of them packed.
         A list of sources is joined as by `combine`, and so is a list of names in ``table``.
     student, kc, item, correct, time, duration, order : str, optional
         The header to take each column from. False leaves out an optional column.
+    questions : list of str, optional
+        The columns of outcomes, in a sheet with a row per student.
     outcomes : dict, optional
         Further outcomes, each mapped to 1, 0, or None to drop its rows: ``{0.5: 0}``.
+    pass_mark : float, optional
+        The lowest score that counts as right.
     q_matrix : path, DataFrame or dict, optional
         Each item's KCs: a table of items and KCs, or of items with a 0/1 column per KC.
-    time_unit : {"s", "ms", "us", "ns", "min", "h", "d", "excel"}, optional
-        The unit of times that are numbers.
-    dayfirst : bool, optional
-        Whether 01/02/2024 is in February. Needed only if no date settles it.
+    kc_separator : str or False, optional
+        What stands between the KCs of one cell, besides ``~~``.
+    ignore_case : bool
+        Merge names such as "Add" and "add".
+    time_unit, duration_unit : {"s", "ms", "us", "ns", "min", "h", "d"}, optional
+        The unit of numbers. Times may also be in "excel" days.
+    time_format : str, optional
+        The spelling of dates, such as ``"%y-%m-%d %H:%M"``.
+    dayfirst, newest_first : bool, optional
+        Whether 01/02/2024 is in February; and whether the file runs backwards.
     sample, table : str, optional
         Which DataShop sample, and which sheet or file in a zip, if there are several.
     encoding : str, optional
@@ -79,8 +99,12 @@ def read_log(
     """
     require_choice("time_unit", time_unit, [None, *SECONDS_IN, "excel"])
     require_choice("dayfirst", dayfirst, [None, True, False])
-    if not isinstance(outcomes, Mapping | None):
-        raise LKTError("outcomes= must be a dict, such as {'half': 0, 'skipped': None}.")
+    require_choice("duration_unit", duration_unit, [None, *SECONDS_IN])
+    outcomes = outcomes or {}
+    if not isinstance(outcomes, Mapping) or not all(x in (0, 1, None) for x in outcomes.values()):
+        raise LKTError("outcomes= must be a dict from each value to 1, 0 or None (drop it).")
+    if isinstance(questions, str) or not isinstance(pass_mark, Real | None):
+        raise LKTError("questions= must be a list of headers, and pass_mark= a number.")
     if q_matrix is not None and kc:
         raise LKTError("Pass kc= or q_matrix=, not both.")
     given = {"student": student, "kc": kc if q_matrix is None else False, "item": item}
@@ -90,12 +114,18 @@ def read_log(
     for one in source if isinstance(source, list) else [source]:
         for sheet in table if isinstance(table, list) else [table]:
             opened = open_table(one, sheet, encoding, [str(x) for x in given.values() if x])
-            reading = Reading(opened, given)
+            if (long := one_row_per_response(opened.rows, given, questions)) is not None:
+                opened.rows = long.set_axis(pd.RangeIndex(1, len(long) + 1))
+                opened.notes.append("Each row held several responses, which are counted as rows.")
+            reading = Reading(opened, given, kc_separator)
             reading.read_students(sample)
             reading.read_items_and_kcs(q_matrix)
-            reading.read_outcomes(outcomes or {})
-            reading.read_order_and_durations()
-            reading.read_times(time_unit, dayfirst)
+            if ignore_case:
+                reading.merge_spellings()
+            reading.read_outcomes(outcomes, pass_mark)
+            read_order_and_durations(reading, duration_unit)
+            read_times(reading, time_unit, time_format, dayfirst)
+            turn_round(reading, newest_first)
             reading.merge_and_sort(as_is)
             logs.append(reading.finish())
             logs[-1].attrs = {"name": opened.name, "simulated": False, **getattr(one, "attrs", {})}

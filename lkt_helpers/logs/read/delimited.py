@@ -1,152 +1,119 @@
-"""Text files with tabs, commas or semicolons, read as columns of text."""
+"""Text with tabs, commas, semicolons or bars, split into cells."""
 
+import codecs
 import csv
 import io
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from typing import IO
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from charset_normalizer import from_bytes
+from pyarrow.csv import ConvertOptions, InvalidRow, ParseOptions, ReadOptions, read_csv
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.read.headers import distinct, likeness
+from lkt_helpers.logs.read.headers import TITLE_ROWS, header_row, likeness
+from lkt_helpers.logs.read.values import TEXT
 
-TITLE_ROWS = 100  # How far down a header is looked for.
-_SEPARATORS = "\t;,|"
-BLOCK_SIZE = 1 << 22  # Characters parsed at a time.
 # In order of preference. Left to rank them, charset-normalizer misjudges a table's few accents.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
-def header_row(rows: Sequence[Sequence[str]], named: Sequence[str]) -> int:
-    """The position of the header among the first rows, below any titles."""
-    return max(range(len(rows)), key=lambda i: likeness(rows[i], named))
-
-
-def read_delimited(
-    stream: IO[bytes], encoding: str | None, named: Sequence[str]
-) -> tuple[pa.Table, int, str]:
-    """The table, the position of its header in the file, and the encoding."""
-    encoding = encoding or _encoding(stream)
-    text = io.TextIOWrapper(stream, encoding, errors="replace")
-    try:
-        text.seek(0)
-        lines = list(islice(text, TITLE_ROWS))
-        separator = _separator(lines, named)
-        top = list(_rows(iter(lines), separator, strict=False))
-        position = header_row(top, named)
-        headers = distinct(_unquote(pa.array(top[position])).to_pylist())
-
-        def body() -> io.TextIOWrapper:
-            text.seek(0)
-            list(islice(_rows(text, separator, strict=False), position + 1))
-            return text
-
-        table = _read_regular(body(), separator, headers)
-        if table is None:
-            table = _read_row_by_row(body(), separator, headers, position + 2)
-    finally:
-        text.detach()  # The stream is the caller's to close.
-    if separator == "\t":
-        table = pa.table([_unquote(column) for column in table.columns], names=headers)
-    return table, position, encoding
-
-
-def _encoding(stream: IO[bytes]) -> str:
-    from charset_normalizer import from_bytes
-
+def encoding_of(stream: IO[bytes]) -> str:
     if b"Anon Student Id" in stream.read(1 << 16):
         return "utf-8"  # As DataShop always writes, though it may leave broken bytes.
     stream.seek(0)
     matches = from_bytes(stream.read(), cp_isolation=_ENCODINGS, threshold=100)
     if not matches:
-        raise LKTError(
-            "The file is not a table in a known text encoding. Save it as CSV (UTF-8), xlsx or "
-            "Parquet, or name its encoding with encoding=."
-        )
+        raise LKTError("The file is not a table in a known encoding. Name it with encoding=.")
     return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
 
 
-def _separator(lines: Sequence[str], named: Sequence[str]) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
-    cells = [re.split(f"[{_SEPARATORS}]", line) for line in lines]
+def lines_of(stream: IO[bytes], encoding: str, size: int = -1) -> list[str]:
+    stream.seek(0)
+    text = stream.read(size).decode(encoding, errors="replace").removeprefix("\ufeff")
+    return list(io.StringIO(text, newline=None))
+
+
+def read_cells(stream: IO[bytes], encoding: str, named: Sequence[str]) -> pd.DataFrame:
+    """The header and the rows below it, indexed by their numbers in the file."""
+    lines = lines_of(stream, encoding, 1 << 20)[:TITLE_ROWS]
+    if not "".join(lines).strip():
+        raise LKTError("The file is empty. It needs a header and one row per response.")
+    tops = {separator: _split(lines, separator) for separator in "\t;,|"}
+    at = {separator: header_row(top, named) for separator, top in tops.items()}
+    separator = max(tops, key=lambda one: (likeness(tops[one], at[one], named), -at[one]))
+    header, width = at[separator] + 1, len(tops[separator][at[separator]])
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: InvalidRow) -> str:
+        ragged[row.number] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    quote = separator != "\t" and '"'  # DataShop writes what students type, stray quotes and all.
+    stream.seek(0)
+    table = read_csv(
+        codecs.EncodedFile(stream, "utf-8", encoding, errors="replace"),
+        ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
+        ParseOptions(
+            delimiter=separator,
+            quote_char=quote,
+            newlines_in_values=bool(quote),
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    )
+    if quote and any(pc.any(pc.match_substring(cells, "\n")).as_py() for cells in table):
+        _require_closed_quotes(lines_of(stream, encoding), separator)
+    rows = table.to_pandas(types_mapper=lambda _: TEXT)
+    rows.index = pd.RangeIndex(1, len(rows) + len(ragged) + 1).difference(list(ragged))
+    fitted = {n: _fit(text, separator, width, n) for n, text in ragged.items() if n >= header}
+    if fitted:
+        more = pd.DataFrame(list(fitted.values()), list(fitted), names, dtype=TEXT)
+        rows = pd.concat([rows, more]).sort_index()
+    return pd.DataFrame(rows.loc[header:].apply(_unquote, start=" " if quote else '"'))
+
+
+def _split(lines: Iterable[str], separator: str) -> list[list[str]]:
+    if separator == "\t":
+        return [line.rstrip("\n").split("\t") for line in lines]
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+
+
+def _fit(text: str, separator: str, width: int, row: int) -> list[str]:
+    """A row may leave out its last cells, or end in spare separators."""
+    cells = _split([text], separator)[0]
+    if "".join(cells[width:]).strip():
+        raise _unreadable(row, f"it has {len(cells)} cells, but the header has {width}")
+    if cells[-1].startswith('"') and cells[-1].count('"') == 1:
+        raise _unreadable(row, "in a file with tabs, a cell cannot hold a line break")
+    if separator != "\t":
+        _require_closed_quotes([text], separator, row)
+    return (cells + [""] * width)[:width]
+
+
+def _require_closed_quotes(lines: Iterable[str], separator: str, row: int = 1) -> None:
+    """A stray quotation mark swallows the rows below it, and Arrow does not object."""
     try:
-        return sniffer.sniff(
-            lines[header_row(cells, named)].replace('"', ""), _SEPARATORS
-        ).delimiter
-    except (csv.Error, ValueError):
-        raise LKTError(
-            "The file is empty or is not a table. It needs a header and one row per response, "
-            "with tabs, commas or semicolons between the columns."
-        ) from None
+        for _ in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            row += 1
+    except csv.Error as error:
+        raise _unreadable(row, error) from None
 
 
-def _rows(lines: Iterator[str], separator: str, strict: bool) -> Iterator[list[str]]:
-    """In a tab file a quote is an ordinary character: DataShop writes what students type."""
-    return csv.reader(
-        lines,
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=strict,
+def _unreadable(row: int, cause: object) -> LKTError:
+    return LKTError(
+        f"Row {row} cannot be read ({cause}). Look there for a quotation mark that is never "
+        "closed, or a separator inside a cell that has no quotes around it."
     )
 
 
-def _read_regular(text: IO[str], separator: str, headers: list[str]) -> pa.Table | None:
-    """The quick way, or None unless every line is one whole row."""
-    quote = separator != "\t" and '"'
-    options = (
-        pyarrow.csv.ReadOptions(column_names=headers, block_size=BLOCK_SIZE // 2 + (1 << 16)),
-        pyarrow.csv.ParseOptions(delimiter=separator, quote_char=quote, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(headers, pa.large_string())),
-    )
-    parts = []
-    while lines := text.read(BLOCK_SIZE) + text.readline():
-        try:
-            part = pyarrow.csv.read_csv(pa.py_buffer(lines.encode()), *options)
-        except pa.ArrowInvalid:
-            return None
-        odd = (pc.any(pc.match_substring_regex(cells, '\n|^ +"')).as_py() for cells in part.columns)
-        if quote and quote in lines and any(odd):
-            return None
-        parts.append(part)
-    return pa.concat_tables(parts) if parts else None
-
-
-def _read_row_by_row(text: IO[str], separator: str, headers: list[str], row: int) -> pa.Table:
-    """Allow short rows and line breaks in cells, and name the row that cannot be read."""
-    width = len(headers)
-
-    def whole_rows(row: int) -> Iterator[list[str]]:
-        try:
-            for cells in _rows(text, separator, strict=True):
-                if "".join(cells[width:]).strip():
-                    raise csv.Error(f"it has {len(cells)} cells, but the header has {width}")
-                if 0 < len(cells) < width and re.fullmatch('"[^"]*', cells[-1]):
-                    raise csv.Error("in a file with tabs, a cell cannot hold a line break")
-                yield (cells + [""] * width)[:width]
-                row += 1
-        except csv.Error as error:
-            raise LKTError(
-                f"Row {row} cannot be read ({error}). Look there for a quotation mark that is "
-                f"never closed, or a {separator!r} inside a cell that has no quotes around it."
-            ) from None
-
-    rows = whole_rows(row)
-    schema = pa.schema(dict.fromkeys(headers, pa.large_string()))
-    batches = iter(lambda: list(islice(rows, 10_000)), [])
-    return pa.Table.from_batches(
-        [pa.record_batch(list(zip(*batch)), schema=schema) for batch in batches], schema
-    )
-
-
-def _unquote(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Strip the pair of quotes that encloses a cell."""
-    if not pc.any(pc.starts_with(cells, '"')).as_py():
+def _unquote(cells: "pd.Series[str]", start: str) -> "pd.Series[str]":
+    """Strip the quotes that Arrow leaves around a cell: in a tab file, and after a space."""
+    if not cells.str.startswith(start).any():
         return cells
-    inside = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
-    return pc.if_else(pc.match_substring_regex(cells, '^".*"$'), inside, cells)
+    inside = cells.str.lstrip().str[1:-1].str.replace('""', '"')
+    return cells.mask(cells.str.startswith(start) & cells.str.fullmatch(' *".*"'), inside)

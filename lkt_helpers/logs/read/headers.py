@@ -13,7 +13,7 @@ Choice = str | Literal[False] | None  # A header; False for "none"; None for "gu
 # The usual headers of each column of a log, best first, as `loose` spells them.
 USUAL = {
     "student": "anonstudentid studentid userid learnerid student user learner pupil uid "
-    "studentname username name",
+    "studentname username name firstname email emailaddress",
     "kc": "kc kcid skillid skill skills skillname kcs kcname knowledgecomponent concept topic",
     "item": "item itemid problemid problemname problem questionid question qid exercise",
     "correct": "correct iscorrect answeredcorrectly firstattempt correctfirstattempt outcome "
@@ -23,6 +23,9 @@ USUAL = {
     "durationms durationmin timetaken timespent",
     "order": "orderid order",
 }
+SURNAME = "surname lastname familyname"
+ID = "id idnumber email emailaddress"
+TITLE_ROWS = 100  # How far down a header is looked for.
 _KC_MODEL = re.compile(r"kc(?:\s*[(\uff08](.+)[)\uff09]|\.(?!category)\.?(.+)\.)", re.IGNORECASE)
 
 
@@ -49,11 +52,24 @@ def find(headers: Iterable[str], usual: str) -> str | None:
     return next((known[name] for name in usual.split() if name in known), None)
 
 
-def likeness(cells: Sequence[str], named: Iterable[str]) -> tuple[int, int]:
+def header_row(rows: Sequence[Sequence[str]], named: Sequence[str]) -> int:
+    """The position of the header among a file's first rows, below any titles."""
+    return max(range(len(rows)), key=lambda position: likeness(rows, position, named))
+
+
+def likeness(rows: Sequence[Sequence[str]], at: int, named: Sequence[str]) -> tuple[int, int]:
     """How much a row looks like a header: the columns it names, then whether it is wide."""
-    known = sum(find(cells, usual) is not None for usual in USUAL.values())
-    known += sum(find(cells, loose(name)) is not None for name in named)
-    return known * (known > 1), min(3, sum(bool(cell.strip()) for cell in cells))
+    cells = [loose(cell) for cell in rows[at]]
+    known = sum(not set(usual.split()).isdisjoint(cells) for usual in USUAL.values())
+    known += sum(loose(name) in cells for name in named)
+    width = min(3, sum(map(bool, cells)))
+    if known < 2:
+        return 0, width
+    # "Ada, Time, Correct" names two columns, but as data it has values in common with other rows.
+    others = (row for row in rows if row != rows[at] and len(row) == len(cells))
+    shared = {cell for row in others for cell, other in zip(rows[at], row) if cell == other}
+    known -= len({cell for cell in shared if cell.strip()})
+    return known * (known > 1), width
 
 
 def distinct(cells: Iterable[str]) -> list[str]:
@@ -84,38 +100,39 @@ def kc_models(headers: Iterable[str]) -> dict[str, str]:
 def guess(headers: Sequence[str]) -> dict[str, str]:
     """The header that each column of a log would come from, where that is clear."""
     found = {role: find(headers, usual) for role, usual in USUAL.items()}
-    if found["kc"] != "kc" and (models := _likely_models(headers)):
+    if {"log_id", "sequence_id"} <= set(headers):  # ASSISTments 2015
+        found |= {"order": found["order"] or "log_id", "kc": found["kc"] or "sequence_id"}
+    if found["kc"] != "kc" and (models := likely_models(headers)):
         found["kc"] = models[0] if len(models) == 1 else None
     return {role: header for role, header in found.items() if header}
 
 
 def choose(headers: Sequence[str], given: Mapping[str, Choice]) -> dict[str, str]:
     """The guesses, overridden by the user's choices."""
-    named = {role: _lookup(headers, role, name) for role, name in given.items() if name}
+    named = {role: lookup(headers, role, name) for role, name in given.items() if name}
     # One column can be both the item and the KC, but not both the time and the duration.
     free = guess([header for header in headers if header not in named.values()])
     shared = {role: h for role, h in guess(headers).items() if role in ("student", "kc", "item")}
     roles = {role: h for role, h in (free | shared).items() if given.get(role) is None} | named
     for role, meaning in {"student": "who answered", "correct": "right or wrong"}.items():
-        if role not in roles:
+        if role not in roles and (role, given[role]) != ("student", False):
             raise LKTError(
-                f"No column was recognised as {role} ({meaning}). Name it with {role}=. The file "
-                f"needs a header and one row per response; its columns are {list(headers)}."
+                f"No column was recognised as {role} ({meaning}). Name it with {role}=, or pass "
+                "student=False for one learner, or questions= for a column per question. If the "
+                f"file has no header, add one. Its columns are {list(headers)}."
             )
     if twice := [role for role in roles if role != "correct" and roles[role] == roles["correct"]]:
         raise LKTError(f"{roles['correct']!r} is the outcome, so it cannot also be {twice[0]}=.")
-    if "kc" not in roles and given.get("kc") is None and len(_likely_models(headers)) > 1:
-        raise ChoiceNeeded("The file has several KC models.", "kc", _likely_models(headers))
     return roles
 
 
-def _likely_models(headers: Sequence[str]) -> list[str]:
+def likely_models(headers: Sequence[str]) -> list[str]:
     models = {header: loose(name) for header, name in kc_models(headers).items()}
     real = [header for header, name in models.items() if name not in ("singlekc", "uniquestep")]
     return [header for header in real if models[header] == "default"] or real
 
 
-def _lookup(headers: Sequence[str], role: str, name: str) -> str:
+def lookup(headers: Sequence[str], role: str, name: str) -> str:
     """The header that the user means. An exact match beats a loose one."""
     name = str(name)
     models = kc_models(headers) if role == "kc" else {}

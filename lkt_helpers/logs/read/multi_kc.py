@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,12 +16,32 @@ from lkt_helpers.logs.read.sources import Source, open_table
 from lkt_helpers.rows.mending import one_row_each
 
 
-def from_columns(cells: pd.DataFrame) -> pd.Series[str]:
+def from_columns(cells: pd.DataFrame, separator: headers.Choice) -> pd.Series[str]:
     """The KCs of a model whose header is repeated once per KC."""
-    joined, *others = (values.text(cells[header]) for header in cells)
+    joined, *others = (_from_tags(values.text(cells[header]), separator) for header in cells)
     for other in others:
         joined = joined + "~~" + other
     return values.kcs(joined)
+
+
+def _from_tags(cells: pd.Series[str], separator: headers.Choice) -> pd.Series[str]:
+    """Lists of tags, such as 4 9, 4;9 or ['add', 'carry'], joined by ~~."""
+    if separator is not None:
+        return cells.str.replace(separator, "~~", regex=False) if separator else cells
+    distinct = set(cells.unique()) - set(values.MISSING)
+    if any("~~" in cell for cell in distinct):
+        return cells
+    if all(re.fullmatch(r"\[.*\]", cell) for cell in distinct):
+        return cells.str.strip("[]'\"").str.replace(r"['\"]?, ?['\"]?", "~~", regex=True)
+    if all(re.fullmatch(r"\d+([ ;|]+\d+|, \d+)*", cell) for cell in distinct):
+        return cells.str.replace("[ ;|,]+", "~~", regex=True)
+    for mark in ";|,":
+        tags = Counter(tag.strip() for cell in distinct for tag in cell.split(mark))
+        for cell in sorted(distinct):
+            if mark in cell and all(tags[tag.strip()] > 1 for tag in cell.split(mark)):
+                cause = f"The KC {cell!r} may be a list of KCs."
+                raise headers.ChoiceNeeded(cause, "kc_separator", [mark, False])
+    return cells
 
 
 def from_skill_ids(kcs: pd.Series[str]) -> pd.Series[str]:
@@ -28,7 +50,9 @@ def from_skill_ids(kcs: pd.Series[str]) -> pd.Series[str]:
     return values.kcs(kcs.mask(kcs.str.fullmatch(r"[\d_]+"), kcs.str.replace("_", "~~")))
 
 
-def from_q_matrix(items: pd.Series[str], q_matrix: Source | Mapping[Any, Any]) -> pd.Series[str]:
+def from_q_matrix(
+    items: pd.Series[str], q_matrix: Source | Mapping[Any, Any], separator: headers.Choice
+) -> pd.Series[str]:
     """Each item's KCs, from a dict, a table of items and KCs, or a table of 0s and 1s."""
     if isinstance(q_matrix, Mapping):
         q_matrix = pd.DataFrame(list(q_matrix.items()), columns=["item", "kc"], dtype=object)
@@ -38,19 +62,17 @@ def from_q_matrix(items: pd.Series[str], q_matrix: Source | Mapping[Any, Any]) -
     table = open_table(q_matrix).rows
     roles = headers.guess(list(table.columns))
     item = values.names(table.pop(roles.get("item", table.columns[0])))
-    if "kc" in roles:
-        kcs = from_columns(table[headers.with_repeats(table.columns, roles["kc"])])
+    if header := roles.get("kc", headers.find(table.columns, "tags")):
+        kcs = from_columns(table[headers.with_repeats(table.columns, header)], separator)
     else:
         marks = table.apply(values.text)
-        if table.empty or not marks.isin(["", "0", "1", "0.0", "1.0", "False", "True"]).all(
-            axis=None
-        ):
+        used = marks.isin(["1", "1.0", "True"])
+        if table.empty or not (used | marks.isin(["", "0", "0.0", "False"])).all(axis=None):
             raise LKTError(
                 "q_matrix= needs a column of items, and either a column called kc or a column of "
                 f"0s and 1s for each KC. Beside the items it has {list(table.columns)}."
             )
-        used = marks.isin(["1", "1.0", "True"]).to_numpy()
-        kcs = pd.Series(["~~".join(table.columns[row]) for row in used], table.index)
+        kcs = pd.Series(["~~".join(table.columns[row]) for row in used.to_numpy()], table.index)
     lookup = kcs.groupby(item).agg("~~".join).drop("", errors="ignore").to_dict()
     return values.kcs(values.per_value(items, lambda name: lookup.get(name, ""), values.TEXT))
 

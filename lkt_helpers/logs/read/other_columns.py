@@ -11,7 +11,7 @@ import pyarrow
 
 from lkt_helpers.logs.read import values
 from lkt_helpers.logs.read.headers import USUAL, distinct
-from lkt_helpers.logs.read.sources import SourceTable, pick_rows
+from lkt_helpers.logs.read.sources import SourceTable
 from lkt_helpers.rows import leaks
 
 
@@ -25,7 +25,7 @@ def other_columns(
 
     def convert(header: str) -> tuple[str, pd.Series[Any]]:
         pyarrow.default_memory_pool().release_unused()
-        cells = pick_rows(unused.pop(header), log.index)
+        cells = values.pick_rows(unused.pop(header), log.index)
         return header, cells if table.typed else values.numbers_or_text(cells)
 
     kept, fates = {}, {}

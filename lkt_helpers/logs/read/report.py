@@ -2,7 +2,6 @@
 
 import json
 import sys
-import unicodedata
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 
@@ -110,12 +109,11 @@ def describe_log(log: pd.DataFrame, name: str) -> tuple[str, list[str]]:
         sizes.append(_count(log["item"].nunique(), "item"))
     summary = f"{name}: {', '.join(sizes)}; {log['correct'].mean():.0%} correct"
     for name in log.columns.intersection(["student", "kc"]):
-        levels = log[name].unique().tolist()
-        alike = {unicodedata.normalize("NFKC", level).casefold().rstrip(".") for level in levels}
-        if twins := len(levels) - len(alike):
+        levels = pd.Series(sorted({x for cell in log[name].unique() for x in cell.split("~~")}))
+        if twins := levels[levels.str.casefold().duplicated(keep=False)].tolist():
             notes.append(
-                f"In {name}, {_count(twins, 'name')} may be another spelling of one that is also "
-                'there, like "Add" and "add". They were kept apart.'
+                f"In {name}, each of {sorted(twins, key=str.casefold)[:10]} may be another "
+                "spelling of its neighbour. They were kept apart; ignore_case=True merges them."
             )
     if log["student"].nunique() == 1:
         notes.append("There is only one student, so no students can be held out to test a model.")

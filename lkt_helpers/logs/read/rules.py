@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice, warn
-from lkt_helpers.logs.read import headers, multi_kc, times, values
+from lkt_helpers.logs.read import headers, multi_kc, values
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.other_columns import other_columns
 from lkt_helpers.logs.read.report import ReadReport
-from lkt_helpers.logs.read.sources import Source, SourceTable, pick_rows
+from lkt_helpers.logs.read.sources import Source, SourceTable
 from lkt_helpers.rows import leaks
 from lkt_helpers.rows.mending import MERGED, mend
 
@@ -21,13 +22,20 @@ from lkt_helpers.rows.mending import MERGED, mend
 class Reading:
     """A log in the making: the rows still in, and the columns read so far."""
 
-    def __init__(self, table: SourceTable, given: Mapping[str, headers.Choice]) -> None:
+    def __init__(
+        self, table: SourceTable, given: Mapping[str, headers.Choice], kc_separator: headers.Choice
+    ) -> None:
         self.table, self.given = table, given
+        self.kc_separator = kc_separator
         self.headers = list(table.rows.columns)
         self.roles = headers.choose(self.headers, given)
+        if not table.typed and re.fullmatch(r"(?i)[-\d.]+|true|false", self.roles["correct"]):
+            raise LKTError(f"The file seems to have no header: it starts {self.headers}. Add one.")
         self.log = pd.DataFrame(index=table.rows.index)
         self.report = ReadReport(rows_read=len(table.rows), notes=table.notes)
         self.datashop = self.find("anonstudentid") is not None
+        if self.datashop and kc_separator is None:
+            self.kc_separator = False
         self.assistments = headers.loose(self.roles.get("order", "")) == "orderid"
         if table.rows.empty:
             raise LKTError("The file has a header but no rows. Export the responses again.")
@@ -37,7 +45,7 @@ class Reading:
 
     def cells(self, header: str) -> pd.Series[Any]:
         """A column of the file, for the rows still in."""
-        return pick_rows(self.table.rows[header], self.log.index)
+        return values.pick_rows(self.table.rows[header], self.log.index)
 
     def use(self, role: str, header: str | None = None) -> pd.Series[Any]:
         """The cells that a column of the log comes from."""
@@ -61,16 +69,21 @@ class Reading:
 
     def read_students(self, sample: str | None) -> None:
         """Keep one sample's first attempts, where the student is known."""
-        self.log["student"] = values.names(self.use("student"))
+        self.log["student"] = (
+            values.names(self.use("student")) if "student" in self.roles else "learner"
+        )
         if (nameless := self.log["student"] == "").any():
             blank = (self.table.rows.loc[nameless].apply(values.text) == "").all(axis=1)
             self.drop(blank.reindex(self.log.index, fill_value=False), "dropped: blank row")
         self.drop(self.log["student"] == "", "dropped: no student")
         outcome = self.roles["correct"]
-        if (again := self.log["student"] == self.roles["student"]).any():
+        if (again := self.log["student"] == self.roles.get("student")).any():
             self.drop(
                 again & (values.text(self.cells(outcome)) == outcome), "dropped: header again"
             )
+        if surname := self._surname():
+            self.log["student"] += " " + values.names(self.use("the surname", surname))
+        self._require_one_id_each()
         header = self.find("samplename sample")
         if header and (self.datashop or sample is not None):
             samples = values.text(self.use("the sample", header))
@@ -82,9 +95,25 @@ class Reading:
                 raise ChoiceNeeded(cause, "sample", samples.unique().tolist())
         elif sample is not None:
             raise LKTError("The file has no Sample or Sample Name column. Leave out sample=.")
-        if header := self.find("attemptatstep"):
+        # ASSISTments 2017 numbers the attempts. In 2009, attempt_count is a total.
+        in_2017 = {"attemptCount", "problemId"} <= set(self.headers)
+        if header := self.find("attemptcount" if in_2017 else "attemptatstep"):
             attempt = values.require_numbers(self.use("the attempt", header))
             self.drop(attempt != 1, "dropped: not a first attempt")
+
+    def _surname(self) -> str | None:
+        is_first_name = headers.loose(self.roles.get("student", "")) in ("name", "firstname")
+        return self.find(headers.SURNAME) if is_first_name and not self.given["student"] else None
+
+    def _require_one_id_each(self) -> None:
+        """Two students may share a name."""
+        header = self.find(headers.ID)
+        if header and self.given["student"] is None and "name" in self.roles["student"].lower():
+            ids, students = values.names(self.cells(header)), self.log["student"]
+            is_personal = not ids.is_unique and students.groupby(ids).nunique().max() == 1
+            if is_personal and ids.nunique() > students.nunique():
+                cause = f"Students with one name differ in {header!r}."
+                raise ChoiceNeeded(cause, "student", [header, self.roles["student"]])
 
     def read_items_and_kcs(self, q_matrix: Source | Mapping[Any, Any] | None) -> None:
         if "item" in self.roles:
@@ -94,59 +123,36 @@ class Reading:
         if q_matrix is not None:
             if "item" not in self.roles:
                 raise LKTError("q_matrix= needs to know each row's item. Name it with item=.")
-            self.log["kc"] = multi_kc.from_q_matrix(self.log["item"], q_matrix)
+            self.log["kc"] = multi_kc.from_q_matrix(self.log["item"], q_matrix, self.kc_separator)
             self.report.notes.append("The KCs come from q_matrix.")
         elif "kc" in self.roles:
             self.log["kc"] = self._kc_model(self.roles["kc"], "read as kc")
             if self.assistments and headers.loose(self.roles["kc"]) == "skillid":
                 self.log["kc"] = multi_kc.from_skill_ids(self.log["kc"])
+        elif self.given["kc"] is None and (models := headers.likely_models(self.headers)):
+            filled = {model: (values.text(self.cells(model)) != "").sum() for model in models}
+            fullest = sorted(models, key=lambda model: -filled[model])[:5]
+            cause = f"The file has {len(models)} KC models, of which these cover the most rows."
+            raise ChoiceNeeded(cause, "kc", fullest)
         if "kc" in self.log:
-            self.drop(self.log["kc"] == "", "dropped: no KC")
+            self.drop(self.log["kc"].isin(["", "noskill"]), "dropped: no KC")
+        if "original" in self.headers and (n := (values.text(self.cells("original")) == "0").sum()):
+            self.report.notes.append(f"{n:,} rows are scaffolding (original is 0), and were kept.")
+
+    def merge_spellings(self) -> None:
+        for name in self.log.columns.intersection(["student", "kc", "item", "step"]):
+            self.log[name] = values.one_spelling(self.log[name])
 
     def _kc_model(self, header: str, fate: str) -> pd.Series[str]:
         repeats = headers.with_repeats(self.headers, header)
         self.report.columns |= dict.fromkeys(repeats, fate)
-        return multi_kc.from_columns(pd.DataFrame({name: self.cells(name) for name in repeats}))
+        cells = pd.DataFrame({name: self.cells(name) for name in repeats})
+        return multi_kc.from_columns(cells, self.kc_separator)
 
-    def read_outcomes(self, outcomes: Mapping[Any, int | None]) -> None:
-        self.log["correct"] = values.outcomes(self.use("correct"), outcomes)
+    def read_outcomes(self, outcomes: Mapping[Any, int | None], pass_mark: float | None) -> None:
+        self.log["correct"] = values.outcomes(self.use("correct"), outcomes, pass_mark)
         self.drop(self.log["correct"].isna(), "dropped: not scored")
         self.log["correct"] = self.log["correct"].astype("int64")
-
-    def read_order_and_durations(self) -> None:
-        if "order" in self.roles:
-            self.log["order"] = values.require_numbers(self.use("order"), "order")
-            self.drop(self.log["order"].isna(), "dropped: no order")
-        if "duration" in self.roles:
-            self.log["duration"] = times.read_durations(self.use("duration"))
-
-    def read_times(self, unit: str | None, dayfirst: bool | None) -> None:
-        if "time" not in self.roles:
-            return
-        header, cells = self.roles["time"], self.use("time")
-        date = self.find("date")
-        if date and date != header and values.text(cells).str.fullmatch(times.CLOCK).any():
-            day = values.text(self.use("time", date)).str.removesuffix(" 00:00:00")
-            cells = (day + " " + values.text(cells)).where(day != "", "").rename(header)
-        time, note = times.read_times(cells, unit, dayfirst, self.datashop)
-        if (time.isna() | (time == 0)).all():
-            self.report.columns[header] = "left out: holds no times"
-            return
-        if not self.given.get("time") and unit is None and self._like_durations(time):
-            cause = f"{header!r} rises and falls, as if it were how long each response took."
-            raise LKTError(f"{cause} If so pass duration={header!r}; if not, time={header!r}.")
-        self.log["time"] = time
-        self.report.notes += [note] * bool(note)
-        self.drop(time.isna(), "dropped: no time")
-
-    def _like_durations(self, time: pd.Series[Any]) -> bool:
-        """Sorting by how long answers took would line them up by outcome."""
-        if time.dtype != float or "duration" in self.log or time.median() > 86_400:
-            return False
-        if "order" in self.log:
-            time = time.loc[self.log["order"].sort_values(kind="stable").index]
-        steps = time.groupby(self.log["student"]).diff().dropna()
-        return headers.loose(self.roles["time"]) == "time" and 0.2 < (steps < 0).mean() < 0.8
 
     def merge_and_sort(self, as_is: bool) -> None:
         """One row per response, in time order."""

@@ -1,10 +1,8 @@
 """A path, an upload or a DataFrame, opened as a table with its header found."""
 
-from __future__ import annotations
-
-import codecs
 import contextlib
 import csv
+import gzip
 import io
 import os
 import zipfile
@@ -12,18 +10,22 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, cast
 
 import pandas as pd
+import pyarrow.parquet
+from python_calamine import CalamineError, CalamineWorkbook
 
 from lkt_helpers.errors import LKTError, require_choice
-from lkt_helpers.logs.read.headers import ChoiceNeeded, distinct, likeness
+from lkt_helpers.logs.read import delimited, shapes
+from lkt_helpers.logs.read.headers import TITLE_ROWS, ChoiceNeeded, distinct, header_row, likeness
 from lkt_helpers.logs.read.values import TEXT, cell_text
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | pd.DataFrame
 
 MAX_BYTES = 32 * 10**9  # Some 80 million rows of a DataShop transaction export.
-_TABLE_SUFFIXES = {".txt", ".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet"}
+_TABLE_SUFFIXES = {".txt", ".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet", ".gz"}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, csv.Error, UnicodeError)
 
 
 @dataclass
@@ -36,32 +38,18 @@ class SourceTable:
     notes: list[str] = field(default_factory=list)
 
 
-def pick_rows(column: pd.Series[Any], rows: pd.Index[int]) -> pd.Series[Any]:
-    """``column.loc[rows]`` for a table's column, without a search for each row."""
-    if rows.equals(column.index):
-        return column.copy()
-    cells = column.array.take(rows.to_numpy() - column.index[0])
-    return pd.Series(cells, rows, column.dtype, column.name, copy=False)
-
-
 def open_table(
     source: Source, table: str | None = None, encoding: str | None = None, named: Sequence[str] = ()
 ) -> SourceTable:
     """Read a source. `named` are headers that the user expects, which help to find the header."""
     if isinstance(source, pd.DataFrame):
         return _typed(source)
-    if encoding is not None:
-        try:
-            codecs.lookup(encoding)
-        except LookupError:
-            raise LKTError(f"encoding={encoding!r} is not known. Try 'utf-8'.") from None
+    if hasattr(source, "to_pandas"):  # A table of polars, Arrow or their kin.
+        return _typed(source.to_pandas())
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        if not path.is_file():
-            raise FileNotFoundError(f"There is no file at {path.absolute()}. Check its name.")
-        with path.open("rb") as stream:
+        with Path(source).expanduser().open("rb") as stream:
             found = open_table(stream, table, encoding, named)
-        found.name = path.name
+        found.name = Path(source).name
         return found
     if isinstance(source, io.TextIOBase):
         source, encoding = source.read().encode(), "utf-8"
@@ -69,48 +57,59 @@ def open_table(
         source = io.BytesIO(source)
     if not hasattr(source, "seek"):
         raise LKTError(f"Pass a path, a file's bytes or a DataFrame, not {type(source).__name__}.")
-    _require_size(source.seek(0, os.SEEK_END))
     try:
-        return _read(source, table, encoding, named, archives=True)
-    except (zipfile.BadZipFile, zlib.error, EOFError, csv.Error) as error:
-        raise _damaged(error) from error
+        return _read(source, table, encoding, named)
+    except (*_DAMAGE, CalamineError, pyarrow.ArrowException) as error:
+        raise LKTError(f"The file is damaged ({error}). Save or download it again.") from error
 
 
 def _read(
-    stream: IO[bytes], table: str | None, encoding: str | None, named: Sequence[str], archives: bool
+    stream: IO[bytes], table: str | None, encoding: str | None, named: Sequence[str]
 ) -> SourceTable:
-    from lkt_helpers.logs.read.delimited import read_delimited
-
+    if not isinstance(stream, zipfile.ZipExtFile):
+        _require_size(stream.seek(0, os.SEEK_END))
     stream.seek(0)
     magic = stream.read(4)
     stream.seek(0)
+    if magic[:2] == b"\x1f\x8b" and not isinstance(stream, gzip.GzipFile):
+        return _read(cast(IO[bytes], gzip.GzipFile(fileobj=stream)), table, encoding, named)
     if magic == b"PAR1":
-        return _read_parquet(stream)
-    if magic == b"\xd0\xcf\x11\xe0":
+        file = pyarrow.parquet.ParquetFile(stream)
+        _require_size(8 * file.metadata.num_rows * file.metadata.num_columns)
+        return _typed(file.read().to_pandas())
+    if magic == b"\xd0\xcf\x11\xe0":  # xls
         return _read_workbook(stream, table, named)
-    if magic in (b"PK\x03\x04", b"PK\x05\x06"):
-        with zipfile.ZipFile(stream) as archive:
-            _require_size(sum(member.file_size for member in archive.infolist()))
-            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                return _read_workbook(stream, table, named)
-            if not archives or any(member.flag_bits & 1 for member in archive.infolist()):
-                raise LKTError("The zip has a password or holds another zip. Unpack it first.")
-            member = _pick([name for name in archive.namelist() if _is_table(name)], table)
-            with archive.open(member) as inner:
-                found = _read(inner, None, encoding, named, archives=False)
-        found.notes.insert(0, f"Read {member!r} from the zip.")
+    if magic not in (b"PK\x03\x04", b"PK\x05\x06"):
+        return _read_text(stream, encoding or delimited.encoding_of(stream), named)
+    archive = zipfile.ZipFile(stream)
+    members = archive.infolist()
+    _require_size(sum(member.file_size for member in members))
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # xlsx or ods
+        return _read_workbook(stream, table, named)
+    if isinstance(stream, zipfile.ZipExtFile) or any(member.flag_bits & 1 for member in members):
+        raise LKTError("The zip has a password or holds another zip. Unpack it first.")
+    name = _pick([name for name in archive.namelist() if _is_table(name)], table)
+    found = _read(archive.open(name), None, encoding, named)
+    found.notes.insert(0, f"Read {name!r} from the zip.")
+    return found
+
+
+def _read_text(stream: IO[bytes], encoding: str, named: Sequence[str]) -> SourceTable:
+    try:
+        top = delimited.lines_of(stream, encoding, 1 << 20)
+    except LookupError:
+        raise LKTError(f"encoding={encoding!r} is not known. Try 'utf-8'.") from None
+    if shapes.has_three_lines_each(top):
+        found = _typed(shapes.from_three_lines(delimited.lines_of(stream, encoding)))
+        found.notes.append("Each student had three lines: a count, the KCs and the outcomes.")
         return found
-    cells, header, encoding = read_delimited(stream, encoding, named)
-    rows = cells.to_pandas(types_mapper=lambda _: TEXT)
-    doubt = " If names look garbled, pass another encoding=." * (encoding == "cp1252")
-    return _below_header(rows, header, f"The text was read as {encoding}.{doubt}")
+    note = f"The text was read as {encoding}."
+    if encoding == "cp1252":
+        note += " If names look garbled, pass another encoding=."
+    return _below_header(delimited.read_cells(stream, encoding, named), note)
 
 
 def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -> SourceTable:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    from lkt_helpers.logs.read.delimited import TITLE_ROWS, header_row
-
     def cells(name: str, limit: int | None = None) -> list[list[str]]:
         sheet = book.get_sheet_by_name(name)
         rows = sheet.to_python(skip_empty_area=False, nrows=limit)
@@ -121,28 +120,14 @@ def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -
         return [[cell_text(cell) for cell in row] for row in rows]
 
     stream.seek(0)
-    try:
-        book = CalamineWorkbook.from_filelike(stream)
-        tops = {sheet: top for sheet in book.sheet_names if (top := cells(sheet, TITLE_ROWS))}
-        headers = {sheet: header_row(top, named) for sheet, top in tops.items()}
-        logs = [sheet for sheet, row in headers.items() if likeness(tops[sheet][row], named)[0]]
-        sheet = _pick(logs if logs and table is None else list(tops), table)
-        names, *body = cells(sheet)[headers[sheet] :]
-    except CalamineError as error:
-        raise _damaged(error) from error
-    rows = pd.DataFrame(body, columns=distinct(names), dtype=TEXT)
-    return _below_header(rows, headers[sheet], f"Read the sheet {sheet!r} of {book.sheet_names}.")
-
-
-def _read_parquet(stream: IO[bytes]) -> SourceTable:
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(stream)
-        _require_size(8 * file.metadata.num_rows * file.metadata.num_columns)
-        return _typed(file.read().to_pandas())
-    except (pyarrow.ArrowException, OSError) as error:
-        raise _damaged(error) from error
+    book = CalamineWorkbook.from_filelike(stream)
+    tops = {sheet: top for sheet in book.sheet_names if (top := cells(sheet, TITLE_ROWS))}
+    at = {sheet: header_row(top, named) for sheet, top in tops.items()}
+    logs = [sheet for sheet in tops if likeness(tops[sheet], at[sheet], named)[0]]
+    sheet = _pick(logs if logs and table is None else list(tops), table)
+    rows = pd.DataFrame(cells(sheet), dtype=TEXT)
+    rows.index += 1
+    return _below_header(rows[at[sheet] :], f"Read the sheet {sheet!r} of {book.sheet_names}.")
 
 
 def _typed(frame: pd.DataFrame) -> SourceTable:
@@ -153,10 +138,13 @@ def _typed(frame: pd.DataFrame) -> SourceTable:
     return SourceTable(rows, typed=True)
 
 
-def _below_header(rows: pd.DataFrame, header: int, note: str) -> SourceTable:
-    rows.index = pd.RangeIndex(header + 2, header + 2 + len(rows))
-    titles = [f"The header is row {header + 1}; the rows above it were skipped."] * (header > 0)
-    return SourceTable(rows, typed=False, notes=[note, *titles])
+def _below_header(cells: pd.DataFrame, note: str) -> SourceTable:
+    rows, header = cells[1:], cells.index[0]
+    rows.columns = pd.Index(distinct(cells.iloc[0]))
+    rows.index = pd.RangeIndex(header + 1, header + len(cells))
+    if header > 1:
+        note += f" The header is row {header}; the rows above it were skipped."
+    return SourceTable(rows, typed=False, notes=[note])
 
 
 def _is_table(member: str) -> bool:
@@ -177,11 +165,4 @@ def _pick(tables: list[str], table: str | None) -> str:
 
 def _require_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise LKTError(
-            f"The data takes {size / 1e9:,.0f} GB unpacked, and the limit is "
-            f"{MAX_BYTES / 1e9:.0f} GB. Export fewer students or fewer columns."
-        )
-
-
-def _damaged(error: Exception) -> LKTError:
-    return LKTError(f"The file is damaged or incomplete ({error}). Save or download it again.")
+        raise LKTError(f"The data is over the limit of {MAX_BYTES / 1e9:.0f} GB. Export less.")

@@ -8,146 +8,88 @@ from typing import Any
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.read import values
+from lkt_helpers.logs.read import dates, values
 from lkt_helpers.logs.read.headers import ChoiceNeeded
+from lkt_helpers.rows.clock import DAY
 
-SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": 86400}
-CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[AaPp][Mm])?"
+SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": DAY}
 
-_UNIT_WORDS = {"ms": "ms", "msec": "ms", "milliseconds": "ms", "min": "min", "minutes": "min"}
-_SPAN = r"(?:\d+ days? )?\d+:\d\d:\d\d(?:\.\d+)?"
+_UNIT_WORDS = {"ms": "ms|msec|millis(econds)?", "min": "mins?|minutes", "s": "s|secs?|seconds"}
 _EPOCH = (5e8, 5e9)  # Seconds since 1970 that fall between 1985 and 2128.
 _EXCEL_DAYS = (36_526, 55_000)  # The years 2000 to 2050, as spreadsheets count days.
 _PACKED_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?"
-_DAY_AND_MONTH = r"^(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\b,?"
+_PACKED = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_LIKE_A_DATE = r".*(?:\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](?:19|20)\d\d|\d\d? [A-Za-z]+ \d{4}).*"
+_LIKE_A_DATE += r"|.*\d[ ,]+\d\d?:\d\d.*|.*\d{4}/\d\d?/\d\d?|[A-Za-z]+ \d\d?, \d{4}"
 
 
-def read_times(
-    cells: pd.Series[Any], unit: str | None, dayfirst: bool | None, datashop: bool
+def like_times(cells: pd.Series[Any]) -> bool:
+    """Whether a column's first values look like dates, or like time counted from 1970."""
+    cells = values.text(cells.head(100))
+    cells = cells[~cells.isin(values.MISSING)]
+    counted = re.search("(?i)time|date|stamp|_at$|^ts$", str(cells.name))
+    pattern = r"1\d{9}(?:\d{3})*(?:\.\d+)?|" + _LIKE_A_DATE if counted else _LIKE_A_DATE
+    return len(cells) > 0 and bool(cells.str.fullmatch(pattern).all())
+
+
+def packed_spelling(cells: pd.Series[Any]) -> str | None:
+    """The spelling of dates such as 20240313, which are not to be taken for numbers."""
+    first = values.text(cells.head(100))
+    first = first[~first.isin(values.MISSING)]
+    is_packed = len(first) and first.str.fullmatch(_PACKED_DATE).all()
+    return _PACKED[len(first.iloc[0])] if is_packed else None
+
+
+def from_numbers(
+    numbers: pd.Series[float], unit: str | None, students: pd.Series[str]
 ) -> tuple[pd.Series[Any], str]:
-    """Datetimes or seconds, missing where blank, and a sentence on how they were read."""
-    if pd.api.types.is_timedelta64_dtype(cells):
-        return cells.dt.total_seconds(), "Times are in seconds."
-    if pd.api.types.is_datetime64_any_dtype(cells):
-        return _without_zone(cells), "Times were converted to UTC." * (cells.dt.tz is not None)
-    numbers = values.numbers(cells)
-    if numbers is None or (unit is None and _packed_dates(numbers.dropna())):
-        return _from_text(values.text(cells), dayfirst, datashop)
-    return _from_numbers(numbers, unit)
+    """Datetimes or seconds, and a sentence on how they were read."""
+    unit = unit or _unit_of_times(numbers.dropna(), students)
+    seconds = ((numbers - 25_569) * DAY).round(3) if unit == "excel" else numbers * SECONDS_IN[unit]
+    note = f"Times are numbers, read with time_unit={unit!r}"
+    if unit != "excel" and not _EPOCH[0] < seconds.median() < _EPOCH[1]:
+        return seconds, f"{note} and kept as seconds."
+    dates.require_readable(numbers, seconds.notna() & ~seconds.between(*_EPOCH))
+    times = pd.to_datetime((seconds * 1e6).round(), unit="us")
+    return times.astype("datetime64[ns]"), f"{note} as dates (UTC)."
 
 
-def read_durations(cells: pd.Series[Any]) -> pd.Series[float]:
-    """Seconds, missing where blank or negative. The header may name another unit."""
+def _unit_of_times(numbers: pd.Series[float], students: pd.Series[str]) -> str:
+    for unit in ("s", "ms", "us", "ns"):
+        if (numbers * SECONDS_IN[unit]).between(*_EPOCH).mean() > 0.9:
+            return unit
+    if named := _unit_in_header(numbers.name):
+        return named
+    cause = f"The numbers in {numbers.name!r} may be seconds, or"
+    if numbers.between(*_EXCEL_DAYS).all():
+        raise ChoiceNeeded(f"{cause} a spreadsheet's dates.", "time_unit", ["excel", "s"])
+    gaps = numbers.sort_values().groupby(students).diff()
+    if gaps[gaps > 0].median() >= 1000:
+        raise ChoiceNeeded(f"{cause} milliseconds, to judge by the gaps.", "time_unit", ["ms", "s"])
+    return "s"
+
+
+def _unit_in_header(header: object) -> str | None:
+    words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", str(header))]
+    named = (u for u, names in _UNIT_WORDS.items() for word in words if re.fullmatch(names, word))
+    return next(named, None)
+
+
+def read_durations(cells: pd.Series[Any], unit: str | None) -> pd.Series[float]:
+    """Seconds, missing where blank or negative."""
     if pd.api.types.is_timedelta64_dtype(cells):
         seconds = cells.dt.total_seconds()
-    elif values.text(cells.head(100)).str.fullmatch(_SPAN).any():
+    elif values.text(cells.head(100)).str.contains(":").any():
         cells = values.text(cells)
-        if (odd := ~cells.str.fullmatch(_SPAN) & ~cells.isin(values.MISSING)).any():
-            raise LKTError(
-                f"{values.describe(cells[odd])}. Write every duration as h:mm:ss, or as seconds."
-            )
-        seconds = pd.to_timedelta(cells.astype(object), errors="coerce").dt.total_seconds()
+        spans = cells.astype(object).where(cells.str.contains(":"))
+        seconds = pd.to_timedelta(spans, errors="coerce").dt.total_seconds()
+        if (odd := seconds.isna() & ~cells.isin(values.MISSING)).any():
+            raise LKTError(f"{values.describe(cells[odd])}. Write all as h:mm:ss, or as seconds.")
     else:
-        words = re.findall("[A-Za-z][a-z]+|MS", str(cells.name))
-        unit = next((_UNIT_WORDS[w] for w in map(str.lower, words) if w in _UNIT_WORDS), "s")
-        seconds = values.require_numbers(cells, "duration") * SECONDS_IN[unit]
+        numbers = values.require_numbers(cells, "duration")
+        unit = unit or _unit_in_header(cells.name)
+        if unit is None and numbers.median() >= 1000:
+            cause = f"The durations in {cells.name!r} may be seconds, or milliseconds."
+            raise ChoiceNeeded(cause, "duration_unit", ["ms", "s"])
+        seconds = numbers * SECONDS_IN[unit or "s"]
     return pd.Series(seconds.where(seconds >= 0), dtype=float)
-
-
-def _packed_dates(numbers: pd.Series[float]) -> bool:
-    """Whether the numbers are dates such as 20240313."""
-    packed = (re.fullmatch(_PACKED_DATE, values.cell_text(number)) for number in numbers)
-    return len(numbers) > 0 and all(packed)
-
-
-def _from_numbers(numbers: pd.Series[float], unit: str | None) -> tuple[pd.Series[Any], str]:
-    if numbers.isna().all():
-        return numbers, ""
-    if unit is None and numbers.dropna().between(*_EXCEL_DAYS).all():
-        cause = f"The numbers in {numbers.name!r} may be a spreadsheet's dates, or seconds."
-        raise ChoiceNeeded(cause, "time_unit", ["excel", "s"])
-    if unit == "excel":
-        seconds, note = ((numbers - 25_569) * 86_400).round(3), "Times were a spreadsheet's days."
-    else:
-        typical = numbers.median()
-        epochs = (u for u in ("ms", "us", "ns") if _EPOCH[0] < typical * SECONDS_IN[u] < _EPOCH[1])
-        unit = unit or next(epochs, "s")
-        seconds = numbers * SECONDS_IN[unit]
-        note = f"Times are numbers, read with time_unit={unit!r}"
-        if not _EPOCH[0] < seconds.median() < _EPOCH[1]:
-            return seconds, f"{note} and kept as seconds."
-        note += " and counted from 1970 (UTC)."
-    _require_readable(numbers, seconds.notna() & ~seconds.between(*_EPOCH))
-    return _without_zone(pd.to_datetime((seconds * 1e6).round(), unit="us")), note
-
-
-def _from_text(
-    cells: pd.Series[str], dayfirst: bool | None, datashop: bool
-) -> tuple[pd.Series[Any], str]:
-    cells = cells.mask(cells.isin(values.MISSING))
-    unusual = ~cells.str.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?", na=True)
-    spelled, note = _respell(cells[unusual], dayfirst, datashop)
-    standard = cells.fillna("").to_numpy(object, copy=True)
-    standard[unusual] = spelled
-    parsed = pd.to_datetime(standard, format="mixed", utc=True, errors="coerce")
-    times = pd.Series(parsed, cells.index)
-    _require_readable(cells, cells.notna() & ~times.dt.year.between(1900, 2200))
-    return _without_zone(times), note
-
-
-def _respell(
-    cells: pd.Series[str], dayfirst: bool | None, datashop: bool
-) -> tuple[pd.Series[str], str]:
-    """Settle what pandas would guess at, one cell at a time, and tell how."""
-    if (clock := cells.str.fullmatch(CLOCK)).any():
-        raise LKTError(
-            f"{values.describe(cells[clock])}: times of day without a date. Add a column called "
-            "Date, or pass time=False to go by the order of the rows."
-        )
-    _require_readable(cells, ~cells.str.contains(r"\d"))  # Such as "today".
-    cells, note = _year_first(cells, dayfirst, datashop)
-    cells = cells.str.replace(r"(:\d\d:\d\d)[:,](\d+)", r"\1.\2", regex=True)  # 12:08:39:110
-    cells = cells.str.replace(r"(?:GMT|UTC)([+-])", r"\1", regex=True)
-    zoned = cells.str.contains(r":\d\d.*(?:Z|UTC|GMT|[+-]\d\d?(?::?\d\d)?)$")
-    if zoned.any():
-        note += " Times were converted to UTC; any without a time zone were left as they are."
-    return cells, note.strip()
-
-
-def _year_first(
-    cells: pd.Series[str], dayfirst: bool | None, datashop: bool
-) -> tuple[pd.Series[str], str]:
-    """Respell dates such as 13/3/24 as 2024-3-13, with one reading for the whole column."""
-    dates = cells[cells.str.contains(_DAY_AND_MONTH.replace("(", "(?:"), na=False)]
-    if dates.empty:
-        return cells, ""
-    dates = dates.str.replace(_DAY_AND_MONTH + ".*", r"\1/\2/\3", regex=True).drop_duplicates()
-    first, second = (dates.str.split("/").str[part].astype(int) for part in (0, 1))
-    if dayfirst is None:
-        if not (datashop or (first > 12).any() or (second > 12).any() or first.equals(second)):
-            cause = f"{values.describe(dates.head(3))}, where day and month cannot be told apart."
-            raise ChoiceNeeded(cause, "dayfirst", [True, False])
-        dayfirst = bool((first > 12).any())
-    reading = "day first" if dayfirst else "month first"
-    if (wrong := (second if dayfirst else first) > 12).any():
-        raise LKTError(
-            f"{values.describe(dates[wrong])}, which cannot be read {reading}. Write all the dates "
-            "one way, and check dayfirst=."
-        )
-    cells = cells.str.replace(_DAY_AND_MONTH, r"\3-\2-\1" if dayfirst else r"\3-\1-\2", regex=True)
-    cells = cells.str.replace(r"^([7-9]\d-\d)", r"19\1", regex=True)
-    return cells.str.replace(r"^(\d\d-\d)", r"20\1", regex=True), f"Dates were read {reading}."
-
-
-def _require_readable(cells: pd.Series[Any], unreadable: pd.Series[bool]) -> None:
-    if unreadable.any():
-        raise LKTError(
-            f"{values.describe(values.text(cells[unreadable]))}, which cannot be read as a date. "
-            "Write dates as 2024-03-13 09:00:05, name another column with time=, or pass "
-            "time=False to go by the order of the rows."
-        )
-
-
-def _without_zone(times: pd.Series[Any]) -> pd.Series[Any]:
-    naive = times if times.dt.tz is None else times.dt.tz_convert(None)
-    return pd.Series(naive, dtype="datetime64[ns]")

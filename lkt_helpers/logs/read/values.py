@@ -16,17 +16,12 @@ TEXT = pd.StringDtype("pyarrow")  # Cells while they are being read. A blank one
 # What tools write for "no value". In a name these are ordinary text: NA can be a student.
 MISSING = ["", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#DIV/0!", "#VALUE!"]
 
-_WITH_POINT = (
-    r"[+-]?(?:(?:[1-9][0-9]{0,2}(?:[, ][0-9]{3})+|[0-9]+)(?:[.][0-9]*)?|[.][0-9]+)"
-    r"(?:[eE][+-]?[0-9]+)?"
-)
-_WITH_COMMA = _WITH_POINT.replace("[, ]", "[. ]").replace("[.]", "[,]")
-_NUMBER = f"(?:{_WITH_POINT}|{_WITH_COMMA})"
-_OUTCOMES: dict[str, int | None] = {
-    **dict.fromkeys(["1", "true", "yes", "correct", "ok"], 1),
-    **dict.fromkeys(["0", "false", "no", "incorrect", "error", "bug", "jit"], 0),
-    **dict.fromkeys(["study", "unknown", *map(str.lower, MISSING)]),
-}
+_RIGHT = "1 true yes y correct right ok"
+_WRONG = "0 false no n incorrect wrong error bug jit freebie_jit hint help hint_request"
+_WRONG += " initial_hint hint_level_change"
+_OUTCOMES = dict.fromkeys(_RIGHT.split(), 1) | dict.fromkeys(_WRONG.split(), 0)
+_NOT_SCORED = ["study", "unknown", *map(str.lower, MISSING)]
+_NUMBER = r"-?\d*[.,]?\d+(?:e[+-]?\d+)?"
 
 
 def cell_text(cell: object) -> str:
@@ -63,6 +58,22 @@ def _name(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", cell)).split())
 
 
+def one_spelling(cells: pd.Series[str]) -> pd.Series[str]:
+    """Names that differ only in case, all spelt as the first of them is."""
+    first: dict[str, str] = {}
+
+    def respell(cell: str) -> str:
+        return "~~".join(first.setdefault(name.casefold(), name) for name in cell.split("~~"))
+
+    return kcs(per_value(cells, respell, TEXT))
+
+
+def pick_rows(column: pd.Series[Any], rows: pd.Index[int]) -> pd.Series[Any]:
+    """``column.loc[rows]`` for a table's column, without a search for each row."""
+    cells = column.array.take(rows.to_numpy() - column.index[0])
+    return pd.Series(cells, rows, column.dtype, column.name, copy=False)
+
+
 def kcs(cells: pd.Series[Any]) -> pd.Series[str]:
     """Each cell's KCs: sorted, without repeats, joined by ~~."""
     return per_value(
@@ -81,14 +92,20 @@ def plain(cells: pd.Series[str]) -> pd.Series[str]:
     return per_value(cells, lambda cell: cell or np.nan, object).astype(object)
 
 
-def outcomes(cells: pd.Series[Any], extra: Mapping[Any, int | None]) -> pd.Series[float]:
+def outcomes(
+    cells: pd.Series[Any], extra: Mapping[Any, int | None], pass_mark: float | None
+) -> pd.Series[float]:
     """1, 0, or NaN for a row to drop."""
-    if any(value not in (0, 1, None) for value in extra.values()):
-        raise LKTError(f"outcomes= must map each value to 1, 0 or None (drop it), not {extra}.")
-    known = _OUTCOMES | {_outcome_key(value): meaning for value, meaning in extra.items()}
+    chosen = {_outcome_key(value): meaning for value, meaning in extra.items()}
+    otherwise = extra.get(..., -1)
 
     def meaning(cell: str) -> int | None:
-        return known.get(_outcome_key(cell), 0 if re.search("(?i)hint|help", cell) else -1)
+        key = _outcome_key(cell)
+        if key in chosen or key in _NOT_SCORED:
+            return chosen.get(key)
+        if pass_mark is not None and re.fullmatch(_NUMBER, key):
+            return int(float(key) >= pass_mark)
+        return _OUTCOMES.get(key, otherwise)
 
     cells = text(cells)
     correct = per_value(cells, meaning, float)
@@ -96,45 +113,47 @@ def outcomes(cells: pd.Series[Any], extra: Mapping[Any, int | None]) -> pd.Serie
         first = cells[correct == -1].iloc[0]
         raise LKTError(
             f"{describe(cells[correct == -1])}, which cannot be taken as right or wrong. Say what "
-            f"each value means with outcomes={{{first!r}: 1}} (1 right, 0 wrong, None to drop the "
-            "row), or name another column with correct=."
+            f"each value means with outcomes={{{first!r}: ...}} (1 right, 0 wrong, None to drop "
+            "the row), give scores a pass_mark=, or name another column with correct=."
         )
     return correct
 
 
 def _outcome_key(value: object) -> str:
+    """One spelling for each outcome. A mark such as 3 / 4 is its share, 0.75."""
     key = unicodedata.normalize("NFKC", str(value)).strip().casefold().removesuffix(".")
-    number = re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", key)
-    return cell_text(round(float(key.replace(",", ".")), 9)) if number else key
+    if not (mark := re.fullmatch(f"({_NUMBER})(?: */ *({_NUMBER}))?", key)):
+        return key
+    points, out_of = (float(part.replace(",", ".")) for part in mark.groups("1"))
+    return cell_text(round(points / out_of, 9)) if out_of else key
 
 
 def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:
     """The cells as numbers, NaN where missing. None unless all are numbers, in one clear style."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.astype(float).replace([np.inf, -np.inf], np.nan)
-    if len(_not_numbers(cells.head(100))):
+    if len(cells) > 100 and _not_numbers(cells.head(100)).size:
         return None
     codes, distinct = text(cells).factorize()
     spelled = pd.Series(distinct).mask(lambda cell: cell.isin(MISSING))
     if spelled.str.contains("[^0-9.]").any():
-        spelled = spelled.str.normalize("NFKC")
-        point, comma = (spelled.str.fullmatch(style).all() for style in (_WITH_POINT, _WITH_COMMA))
-        if point and comma and spelled.str.contains(",").any():
+        has_decimal_comma = spelled.str.contains(r",(?:\d\d?|\d{4,})$|^0,").any()
+        has_point = spelled.str.contains(".", regex=False).any()
+        if spelled.str.contains(",").any() and not (has_decimal_comma or has_point):
             return None  # 1,234 may be a thousand times 1.234.
-        if comma and not point:
-            spelled = spelled.str.replace(".", "").str.replace(",", ".")
-        elif not point:
-            return None
-        spelled = spelled.str.replace("[, ]", "", regex=True)
-    elif spelled.str.contains(r"\..*\.").any():
-        return None  # Such as 13.03.2024.
-    found = spelled.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+        thousands = r"[. ](\d{3})" if has_decimal_comma else r"[, ](\d{3})"
+        spelled = spelled.str.normalize("NFKC").str.replace(thousands + r"\b", r"\1", regex=True)
+        spelled = spelled.str.replace(",", ".")
+    try:
+        found = spelled.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    except ValueError:
+        return None
     return numbers(pd.Series(found[codes], cells.index, name=cells.name))
 
 
 def _not_numbers(cells: pd.Series[Any]) -> pd.Series[str]:
     cells = text(cells)
-    return cells[~cells.isin(MISSING) & ~cells.str.normalize("NFKC").str.fullmatch(_NUMBER)]
+    return cells[~cells.isin(MISSING) & ~cells.str.normalize("NFKC").str.fullmatch(r"[-+\d., eE]+")]
 
 
 def require_numbers(cells: pd.Series[Any], role: str = "") -> pd.Series[float]:

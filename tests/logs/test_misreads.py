@@ -1,0 +1,159 @@
+"""Files that could be taken two ways give the right rows, or a question."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lkt_helpers as lkt
+from lkt_helpers.logs.read import preview_log
+from lkt_helpers.logs.read.headers import ChoiceNeeded
+
+
+def read(*lines, **options):
+    return lkt.read_log("\n".join(lines).encode(), quiet=True, **options)
+
+
+def column(header, cells, **options):
+    return read(f"student\tcorrect\t{header}", *(f"a\t1\t{cell}" for cell in cells), **options)
+
+
+def outcomes(cells, **options):
+    return read("student;result", *(f"a;{cell}" for cell in cells), **options)["correct"].tolist()
+
+
+def asked(function, *arguments, **options):
+    with pytest.raises(ChoiceNeeded) as question:
+        function(*arguments, **options)
+    return question.value.argument, question.value.choices
+
+
+def test_outcomes_match_as_whole_values():
+    assert outcomes(["Y", "N", "1.00 / 1", "0 / 2", "1E+00", "FREEBIE_JIT"]) == [1, 0] * 3
+    with pytest.raises(lkt.LKTError, match=r"outcomes={'Correct \(no hints\)': \.\.\.}"):
+        outcomes(["Correct (no hints)", "Incorrect"])
+    assert outcomes(["OK", "odd", "", "study"], outcomes={...: 0}) == [1, 0]
+
+
+def test_a_pass_mark():
+    assert outcomes([1, 2, 3, -1, ""], pass_mark=2, outcomes={-1: None}) == [0, 1, 1]
+    assert outcomes(["1/4", "2/4", "0,75"], pass_mark=0.5) == [0, 1, 1]
+
+
+@pytest.mark.parametrize("cells", [[0, 41250, 77900], [0, 9e8, 1.2e9, 1.3e9, 2e9]])
+def test_numbers_that_may_be_milliseconds(cells):
+    assert asked(column, "timestamp", cells) == ("time_unit", ["ms", "s"])
+    assert column("timestamp", cells, time_unit="ms")["time"].max() == cells[-1] / 1000
+    assert column("t_ms", cells, time="t_ms")["time"].max() == cells[-1] / 1000
+
+
+def test_durations_that_may_be_milliseconds():
+    assert asked(column, "duration", [4200, 1900]) == ("duration_unit", ["ms", "s"])
+    assert column("duration", [4200], duration_unit="ms")["duration"].tolist() == [4.2]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%a %d/%m/%Y", "%H:%M %d/%m/%Y", "%d %B %Y", "%Y%m%d%H%M", "%d/%m/%y", "%a %b %d %X UTC %Y"],
+)
+def test_one_spelling_serves_a_whole_column(spelling):
+    days = pd.to_datetime(["2024-03-28", "2024-04-02", "2024-05-01"])
+    assert column("date", days.strftime(spelling))["time"].tolist() == days.tolist()
+
+
+def test_two_digit_years_that_may_come_first():
+    cells = ["24-03-28", "24-04-02"]
+    with pytest.raises(lkt.LKTError, match="time_format="):
+        column("date", cells)
+    assert column("date", cells, time_format="%y-%m-%d")["time"].dt.day.tolist() == [28, 2]
+    with pytest.raises(lkt.LKTError, match="'%Q' is not a spelling"):
+        column("date", cells, time_format="%Q")
+
+
+def test_time_zones():
+    cells = ["2024/03/09 12:00:05 PM EST", "2024/03/11 12:00:05 AM EDT", "2024/03/12 9:00 +0530"]
+    assert column("date", cells)["time"].dt.strftime("%H:%M").tolist() == [
+        "17:00",
+        "04:00",
+        "03:30",
+    ]
+    zones = ["2024-07-01 09:00:00\tAmerica/Los_Angeles", "2024-07-01 11:00:00\tUS/Eastern"]
+    assert column("Time\tTime Zone", zones)["time"].dt.hour.tolist() == [15, 16]
+    with pytest.raises(lkt.LKTError, match="'Mars' is not known"):
+        column("Time\tTime Zone", [*zones, "2024-07-01 11:00:00\tMars"])
+
+
+@pytest.mark.parametrize("header", ["Submitted", "DateAnswered", "presentationStartTime"])
+def test_times_are_found_by_their_values(header):
+    rows = [f"a,{int(day == 15)},2010-01-01,2024-03-{day} 09:00" for day in (15, 14, 13)]
+    assert read(f"student,correct,born,{header}", *rows)["correct"].tolist() == [0, 0, 1]
+    assert asked(read, "student,correct,born,Due", *rows) == ("time", ["Due", False])
+
+
+def test_ties_in_a_file_that_runs_backwards():
+    lines = "student,correct,date", "a,1,2024-03-14", "a,1,2024-03-13", "a,0,2024-03-13"
+    assert asked(read, *lines) == ("newest_first", [True, False])
+    assert read(*lines, newest_first=True)["correct"].tolist() == [0, 1, 1]
+    assert read(*lines, newest_first=False)["correct"].tolist() == [1, 0, 1]
+
+
+def test_assistments_of_other_years():
+    header = "studentId,skill,problemId,correct,attemptCount,original"
+    log = read(header, "1,area,10,0,1,0", "1,area,10,1,2,1", "1,noskill,11,1,1,1")
+    assert log["correct"].tolist() == [0] and "1 rows are scaffolding" in repr(lkt.read_report(log))
+    assert len(read("user_id,problem_id,correct,attempt_count", "1,10,0,3")) == 1
+    log = read("user_id,log_id,sequence_id,correct", "1,9,7,1", "1,8,6,0")
+    assert log[["kc", "correct"]].values.tolist() == [["6", 0], ["7", 1]]
+
+
+@pytest.mark.parametrize(
+    "cells", [["4 9", "9"], ["9;4", "9"], ["[4, 9]", "[9]"], ["['4', '9']", "['9']"]]
+)
+def test_lists_of_tags(cells):
+    assert column("kc", cells)["kc"].tolist() == ["4~~9", "9"]
+
+
+def test_words_that_may_be_lists_of_tags():
+    cells = ["add;carry", "add", "carry"]
+    assert asked(column, "kc", cells) == ("kc_separator", [";", False])
+    assert column("kc", cells, kc_separator=";")["kc"][0] == "add~~carry"
+    assert column("kc", cells, kc_separator=False)["kc"][0] == "add;carry"
+    assert column("kc", ["mean, median", "mode"])["kc"][0] == "mean, median"
+
+
+def test_a_list_of_kcs_needs_no_reader():
+    table = pd.DataFrame({"student": "a", "kc": [["add", "carry"], ["add"]], "correct": [1, 0]})
+    assert lkt.compute_features(table, "linesuc(kc)").iloc[:, 0].tolist() == [0, 1]
+
+
+def test_a_flag_that_settles_the_outcome_one_way():
+    log = lkt.simulate()
+    coin = np.random.default_rng(0).random(len(log)) < 0.2
+    log = lkt.read_log(log.assign(Tipp=coin & (log["correct"] == 0), coin=coin), quiet=True)
+    assert {"Tipp (after the response)", "coin"} <= set(log)
+
+
+def test_data_is_not_taken_for_a_header():
+    rows = [f"{name},{topic},Correct" for name in ("Ada", "Bo") for topic in ("Area", "Time")]
+    assert preview_log("\n".join(["Child,Strand,Mark", *rows]).encode()).columns[0] == "Child"
+    with pytest.raises(lkt.LKTError, match="no header"):
+        read("p1,area,1", "p1,area,0", student="p1", correct="1")
+
+
+def test_students_who_share_a_name():
+    log = read("Name,Surname,Correct", "Ann,Lee,1", "Ann,Roy,0")
+    assert log["student"].tolist() == ["Ann Lee", "Ann Roy"]
+    lines = "ID,Name,Correct", "1,Ann,1", "2,Ann,0", "1,Ann,1"
+    assert asked(read, *lines) == ("student", ["ID", "Name"])
+
+
+def test_names_that_differ_in_case():
+    lines = "student,kc,correct", "Ann,Add,1", "ann,carry~~add,0"
+    assert "['Add', 'add']" in repr(lkt.read_report(read(*lines)))
+    merged = read(*lines, ignore_case=True)
+    assert merged[["student", "kc"]].values.tolist() == [["Ann", "Add"], ["Ann", "Add~~carry"]]
+
+
+def test_of_many_kc_models_the_fullest_are_offered():
+    header = "student,correct," + ",".join(f"KC (m{number})" for number in range(50))
+    _, choices = asked(read, header, "a,1" + "," * 49 + ",x")
+    assert len(choices) == 5 and choices[0] == "KC (m49)"
