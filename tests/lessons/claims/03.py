@@ -7,12 +7,25 @@ assert np.allclose(slopes.mean(), [0.85, 0.18], atol=0.006)
 odd = degenerate_kcs(slopes)
 assert len(odd) == 3 and all("normal distribution has __________ percent" in kc for kc in odd)
 assert lkt.diagnose(log).set_index("kc").loc[odd, "first_error"].between(0.75, 0.85).all()
-assert fits["BKT"].at_bound["guess"].sum() == 12
 
-assert table["auc"].nlargest(2).index.tolist() == ["BestLR", "AFM"]
-assert table["rmse"].nsmallest(2).index.tolist() == ["BestLR", "AFM"]
+shrunk = fits["BestLR"]
+assert "intercept(student)" not in shrunk.formula and "intercept@(student)" not in shrunk.formula
+by_item, by_kc = (shrunk.coef_by_level(f"intercept@({name})") for name in ("item", "kc"))
+assert np.allclose(by_item, by_kc[by_item.index], atol=0.005)
+
+assert fits["BKT"].at_bound["guess"].sum() == 12
+limited = lkt.fit(log, lkt.BKT(prior=(0, 0.94), learn=(0, 0.5), guess=(0, 0.3), slip=(0, 0.3)))
+assert np.allclose(limited.parameters, fits["BKT"].parameters)
+at_limit = np.isclose(fits["BKT"].parameters["learn"], 0.5)
+free = lkt.fit(log, lkt.COLD_START_MODELS["BKT"]).parameters
+assert at_limit.sum() == 19 and (free["learn"][at_limit] > 0.5).all()
+
+assert table["auc"].nlargest(2).index.tolist() == ["BestLR 2023", "AFM"]
+assert table["rmse"].nsmallest(2).index.tolist() == ["BestLR 2023", "AFM"]
 assert {*table["auc"].nsmallest(2).index} == {*table["bic"].nlargest(2).index} == {"IRT", "Elo"}
-assert table["bic"].idxmin() == "BKT"
+assert table["bic"].nsmallest(2).index.tolist() == ["BestLR", "BKT"]
+assert table.loc["BKT", "bic"] - table.loc["BestLR", "bic"] > 4000
+assert table.loc["BestLR", "n_params"] == 9
 
 means = curve.pivot(index="opportunity", columns="model", values="predicted")
 miss = means.sub(curve.groupby("opportunity")["observed"].first(), axis=0)
@@ -23,7 +36,9 @@ assert (miss.loc[9, ["AFM", "BestLR", "BKT"]] > 0.05).all()
 assert (with_counts(log).query("tries == 8")["unit"] == "Posttest").all()
 
 bic, size = (built.set_index("model")[column] for column in ("bic", "n_params"))
-assert bic["PFA with logs"] < bic["PFA"] and bic["and recency"] < table["bic"].min()
+assert bic["PFA with logs"] < bic["PFA"]
+assert table.index[table["bic"] < bic["and recency"]].tolist() == ["BestLR"]
+assert round(table.loc["BestLR", "bic"] - bic["BestLR and recency"], -2) == 3600
 gains = bic["PFA with logs"] - bic[["and recency", "or students"]]
 assert gains.round(-2).tolist() == [3900, 1000]
 assert size["or students"] - size["PFA with logs"] == 477
