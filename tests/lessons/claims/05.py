@@ -33,6 +33,7 @@ assert (
 assert (cloze["Model 2"] > cloze["Model 5"]).any()
 assert 58_316 - len(log) == 3_194
 assert round(headline["difference"].item(), 2) == 0.03 and headline["low"].item() > 0.015
+assert large.equals(lkt.fit(log[fold < 30], lkt.BKT(prior=(0, 1), learn=(0, 1))).predict(last))
 assert large.notna().all() and cloze["Model 6"][2] > cloze[["BKT", "Elo *"]].max().max()
 assert agreement[["Cloze", "FORGET-SE"]].min().min() > 0.96
 lowest = finals["Cloze"].nsmallest(1, "feature")["level"].item()
