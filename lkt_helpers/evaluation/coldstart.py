@@ -17,7 +17,7 @@ from lkt_helpers.rows.timeline import Timeline
 
 COLD_START_MODELS: dict[str, Any] = {
     **{f"Model {number}": formula for number, formula in COLD_START_FORMULAS.items()},
-    "BKT": BKT(prior=(0.0, 1.0), learn=(0.0, 1.0)),  # the paper bounds only guess and slip
+    "BKT": BKT(prior=(0.0, 1.0), learn=(0.0, 1.0)),  # bounds on guess and slip alone
     "Elo": Elo(),
 }
 

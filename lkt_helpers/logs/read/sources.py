@@ -47,9 +47,12 @@ def open_table(
     if hasattr(source, "to_pandas"):  # A table of polars, Arrow or their kin.
         return _typed(source.to_pandas())
     if isinstance(source, str | os.PathLike):
-        with Path(source).expanduser().open("rb") as stream:
+        path = Path(source).expanduser()
+        if not path.is_file():
+            raise FileNotFoundError(f"There is no file at {path.absolute()}. Check its name.")
+        with path.open("rb") as stream:
             found = open_table(stream, table, encoding, named)
-        found.name = Path(source).name
+        found.name = path.name
         return found
     if isinstance(source, io.TextIOBase):
         source, encoding = source.read().encode(), "utf-8"
