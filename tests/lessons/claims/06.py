@@ -63,5 +63,7 @@ if log.attrs["name"] != "MATHia":  # the text's numbers are Cloze's
     of_student = {term for term in terms_of(presets["pfa"]) if "student" in term}
     assert of_student == {"logsuc(student)", "linefail(student)"}
 
-    assert near(held_out["training auc"][1:], [0.856, 0.861, 0.861, 0.866], 0.0006)
-    assert near(held_out["auc"], [0.780, 0.789, 0.859, 0.859, 0.863], 0.0006)
+    assert near(held_out["training auc"].iloc[[1, 3, 4, 5]], [0.856, 0.861, 0.861, 0.866], 0.0006)
+    assert near(held_out["auc"], [0.780, 0.789, 0.834, 0.859, 0.859, 0.863], 0.0006)
+    lead = held_out["auc"]["Searched"] - held_out["auc"]
+    assert near(lead[["Fair BestLR", "BestLR start"]], [0.025, 0.070], 0.0006)
