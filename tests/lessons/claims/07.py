@@ -50,8 +50,8 @@ if log.attrs["name"] != "MATHia":  # the text's numbers are Cloze's
     assert near(curve["cv_auc"][checked.selected] - curve["cv_auc"][at_bic], 0.002, 0.0006)
 
     means = scores.groupby("model", sort=False)[["auc", "log_loss"]].mean()
-    assert near(means["auc"], [0.813, 0.864, 0.859, 0.790], 0.0006)
-    assert 0 < means["log_loss"]["BestLR"] - means["log_loss"]["LASSO, ten features"] < 0.01
+    assert near(means["auc"], [0.813, 0.864, 0.859, 0.834], 0.0006)
+    assert near(means["log_loss"][["LASSO, ten features", "BestLR"]], [0.552, 0.501], 0.0006)
     assert sized["small"].predict(log).std() < refit.predict(log).std()
     assert refit.rmse < sized["small"].rmse - 0.003
     assert near(refit.auc, sized["small"].auc, 0.005)
