@@ -1,9 +1,17 @@
 # ruff: noqa: F821
 assert by_hand["contribution"].round().tolist()[-2:] == [1, 2]
+assert not set(toy["kc"]) & set(log["kc"])
 assert round(why.probability, 2) == 0.7
 parts = why["contribution"]
 assert parts["logitdec(student, 0.98)"] < 0 < parts[["logsuc(kc)", "recency(kc)"]].min()
-assert after_wait[["as it was", "+1 day", "+1 week"]].round(2).tolist() == [0.70, 0.49, 0.48]
+assert after_wait[["as it was", "+1 day", "+1 week"]].round(2).tolist() == [0.70, 0.52, 0.51]
+ease = "logitdecevol(kc, 0.98)"
+assert np.isclose(fit_then.explain(later, row=0)["value"][ease], why["value"][ease])
+afterwards = later.head(1).assign(time=log["time"].max() + waits[-1], order=len(log))
+at_the_end = fit.explain(afterwards)["value"][ease]
+assert np.isclose(fit.explain(later, row=0, history=known)["value"][ease], at_the_end)
+assert not np.isclose(at_the_end, why["value"][ease])
+assert np.isclose(fit_then.explain(log, row=row).probability, after_wait["as it was"])
 assert by_delay.query("delay == 'over 4 weeks'")["n"].max() < 10
 
 assert round(summary.loc["logsuc(kc)", "odds_ratio"], 2) == 2.45
@@ -22,10 +30,12 @@ assert miss["PFA", "under 15 s"] < -0.1 and miss["PFA", "2 to 7 days"] > 0.1
 shown = by_delay.query("model == 'Model 6' and students >= 10")
 assert (shown["predicted"] - shown["observed"]).abs().max() < 0.055
 
-assert (diagnosis["category"] == "good").sum() == 69
+assert (diagnosis["category"] == "good").sum() == 68
 words = flagged.set_index("word")
 assert words.loc["sample mean|mean", "category"] == "low and flat"
 assert (words.loc[["density", "variability"], "last_error"] > 0.5).all()
+still_high = diagnosis.query("category == 'still high'")["last_error"]
+assert len(still_high) == 3 and np.isclose(still_high.min(), 0.4)
 assert diagnosis.loc[picks, "category"].tolist() == ["low and flat", "still high", "good"]
 
 behind = auc["Searched"] - auc
