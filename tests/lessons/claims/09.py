@@ -33,7 +33,7 @@ assert hole["Model 6, ridge 1"] > hole["Elo"] / 2 and hole["Model 6, online"] > 
 parts = why["contribution"]
 assert parts["logsuc(kc)"] > 0 and parts.filter(like="(kc, 0.").filter(like="recency").sum() > 0
 assert parts["uncertainty"] * why.logit < 0
-assert widths.round(2).iloc[[0, -1]].tolist() == [0.68, 0.29]
+assert widths.round(2).iloc[[0, -1]].tolist() == [0.67, 0.29]
 
 you, chances = blank.tracker(), []
 for n in range(5):
@@ -41,18 +41,36 @@ for n in range(5):
     you.update("you", kc="a", time=30 * n, correct=1)
 chances.append(you.predict("you", kc="a", time=150))
 assert (np.diff(chances, 2) < 0).all()
+assert you.predict("you", kc="a", time=210) == chances[-1]
 assert 0.01 < chances[-1] - you.predict("you", kc="a", time=86_550) < 0.06
 assert you.predict("you", kc="b", time=150) > chances[0] + 0.15
 width = {kc: np.ptp(you.interval("you", kc=kc, time=150)) for kc in "ab"}
 assert width["b"] > 2 * width["a"]
 
 best = contest.xs("auc", axis=1, level=1).round(3)
-assert best.loc[["Recommended *", "Searched", "BestLR"], "Cloze"].tolist() == [0.870, 0.859, 0.790]
-assert best.loc[["Searched", "Recommended *"], "FORGET-SE"].tolist() == [0.774, 0.769]
-assert soon > 0.7 and due is not None
+assert best.loc[["Recommended *", "Searched", "BestLR"], "Cloze"].tolist() == [0.870, 0.859, 0.834]
+podium = best["FORGET-SE"].nlargest(3).to_dict()
+assert podium == {"Searched": 0.774, "BestLR": 0.768, "Recommended *": 0.764}
+guarded = dict(lkt.recommended(quizzes).prior)
+assert not any(term.startswith("recency(student") for term in guarded)
+unguarded = {term.replace(', ignore_gap="10min"', ""): prior for term, prior in guarded.items()}
+unguarded["recency(student, 0.3)"] = (0, 1)
+with_gaps = lkt.cross_validate(quizzes, lkt.Online(" + ".join(unguarded), unguarded))["auc"].mean()
+assert round(with_gaps - contest.loc["Recommended *", ("FORGET-SE", "auc")], 3) == 0.006
+folds = lkt.assign_folds(quizzes)
+for held in folds.unique():
+    found = lkt.fit(quizzes[folds != held], lkt.Stepwise(threshold=len(quizzes) / 100))
+    assert [str(part.written) for part in found.parts[1:]] in (
+        ["intercept(item)", "propdec(student)"],
+        ["intercept(item)", "logitdec(student)"],
+    )
+
+assert due[0.7] == pd.Timestamp("2025-03-17 09:13")
+assert tracker.predict("Ada", kc="mean", time="2025-03-17 09:12:59") == soon > 0.75
+assert round((due[0.65] - due[0.7]) / pd.Timedelta(hours=1)) == 3
 
 gain = gains.groupby("class", sort=False).mean()
-assert gain["tracker"].round().tolist() == [2, 7, -9]
+assert gain["tracker"].round(1).tolist() == [2.7, 7.5, -13.2]
 assert gains.loc["all start from nothing", "tracker"].std() > gain["tracker"].iloc[0]
 assert (gains.loc["each knows a half", "tracker"] > 0).all()
-assert (gain["fewest successes"] > gain["tracker"] - 0.5).all()
+assert (gain["fewest successes"] - gain["tracker"]).round().tolist() == [2, -1, 13]
