@@ -82,7 +82,7 @@ class Online(Model):
 
 
 def recommended(log: pd.DataFrame, kc_models: KCModels = None) -> Online:
-    """The model that we advise for a log: the most accurate explainable one that we have found.
+    """The model that we advise for a log: explainable, accurate, and in need of no search.
 
     It is `Online` with more features, on the log's other ``kc_models`` too. By default those are
     the columns that ``log.attrs["kc_models"]`` names.

@@ -44,7 +44,7 @@ def waterfall(explanation: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """
     require_table(explanation, {"level", "contribution"}, "fit.explain(log, row=...)")
     levels = [f"[{level}]" if level else "" for level in explanation["level"]]
-    names = [plain(f"{term}{level}", 36) for term, level in zip(explanation.index, levels)]
+    names = [plain(f"{term}{level}", 45) for term, level in zip(explanation.index, levels)]
     parts = pd.Series(explanation["contribution"].to_numpy(), names)
     if len(parts) > MOST_BARS:
         large = (parts.abs().rank(method="first", ascending=False) < MOST_BARS).to_numpy()
