@@ -1,6 +1,6 @@
 """Time and peak memory of reading a 40-column DataShop transaction export.
 
-    python benchmarks/reading.py [ROWS ...]
+python benchmarks/reading.py [ROWS ...]
 """
 
 import json

@@ -89,6 +89,11 @@ def test_times_are_found_by_their_values(header):
     assert asked(read, "student,correct,born,Due", *rows) == ("time", ["Due", False])
 
 
+def test_a_column_of_missing_dates_means_no_times():
+    table = pd.DataFrame({"student": "a", "correct": [1, 0], "time": pd.NaT})
+    assert list(lkt.read_log(table, quiet=True)) == ["student", "correct", "order"]
+
+
 def test_ties_in_a_file_that_runs_backwards():
     lines = "student,correct,date", "a,1,2024-03-14", "a,1,2024-03-13", "a,0,2024-03-13"
     assert asked(read, *lines) == ("newest_first", [True, False])

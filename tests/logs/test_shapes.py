@@ -30,6 +30,13 @@ def test_a_total_is_neither_an_outcome_nor_a_predictor():
     assert log["correct"].tolist() == [1, 0, 0, 0] and "Score (after the response)" in log
 
 
+def test_numbered_columns_of_a_long_file_are_not_questions():
+    lines = "student,Richtig,v1,v2", "a,1,0,1", "a,0,1,1"
+    with pytest.raises(lkt.LKTError, match="may have a column per question"):
+        rows(*lines)
+    assert rows(*lines, correct="Richtig", columns=["correct"]) == ["1", "0"]
+
+
 def test_three_lines_for_each_student():
     columns = "student", "kc", "correct"
     assert rows("2", "7,8,", "0,1,", "1", "8", "1", columns=columns) == ["1 7 0", "1 8 1", "2 8 1"]

@@ -47,7 +47,9 @@ def read_dates(
     half = clock["half"].str.lower()
     hours = hours.where(half == "", hours % 12 + np.where(half == "p", 12, 0))
     seconds += ("0." + clock["fraction"]).astype("float64[pyarrow]").astype(float)
-    days = _read_days(cells.str.replace(CLOCK + _ZONE, " ", regex=True), dayfirst, datashop)
+    written = cells.str.replace(CLOCK + _ZONE, " ", regex=True)
+    days = _read_days(written.drop_duplicates(), dayfirst, datashop)
+    days = days.take(written.factorize()[0]).set_axis(cells.index)
     since_midnight = pd.to_timedelta(((3600 * hours + 60 * minutes + seconds) * 1e6).round(), "us")
     is_a_time = (hours < 24) & (minutes < 60) & (seconds < 61)
     return (days + since_midnight).where(is_a_time), clock["zone"]

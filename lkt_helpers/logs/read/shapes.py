@@ -21,19 +21,23 @@ def one_row_per_response(
     if questions is not None:
         chosen = [headers.lookup(list(rows.columns), "questions", name) for name in questions]
         return _from_mark_book(rows, chosen, given)
-    if "responses" in rows and values.text(rows["responses"]).str.contains("[01](?:,|~~)").any():
-        return _from_sequences(rows)
     roles = headers.guess(list(rows.columns))
+    if given["correct"]:
+        return None
+    if "responses" in rows and "correct" not in roles:
+        return _from_sequences(rows)
     numbered = [header for header in rows.columns if re.fullmatch(_QUESTION, header)]
-    if given["correct"] or len(numbered) < 2 or "item" in roles:
+    if len(numbered) < 2 or "item" in roles:
         return None
-    if "correct" in roles:  # It may be a total, or the numbered columns may be anything.
-        if "student" not in roles or rows[roles["student"]].is_unique:
-            raise LKTError(
-                f"The file may have a column per question. If so, pass questions={numbered}. "
-                f"If each row is one response, pass correct={roles['correct']!r}."
-            )
+    students = rows.filter([roles.get("student"), headers.find(rows.columns, headers.SURNAME)])
+    one_row_each = "student" not in roles or not students.duplicated().any()
+    if "correct" in roles and not one_row_each:
         return None
+    if "correct" in roles or not (one_row_each or "/" in numbered[0]):  # Moodle lists each attempt.
+        raise LKTError(
+            f"The file may have a column per question. If so, pass questions={numbered}. If each "
+            f"row is one response, pass correct={roles.get('correct', 'its outcome')!r}."
+        )
     return _from_mark_book(rows, numbered, given)
 
 

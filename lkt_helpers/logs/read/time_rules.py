@@ -35,7 +35,8 @@ def read_times(
     if pd.api.types.is_timedelta64_dtype(cells):
         cells, unit = cells.dt.total_seconds(), "s"
     spelling = spelling or (None if unit else times.packed_spelling(cells))
-    numbers = None if spelling or cells.dtype.kind == "M" else values.numbers(cells)
+    is_dates = (spelling or cells.dtype.kind == "M") and cells.notna().any()
+    numbers = None if is_dates else values.numbers(cells)
     if numbers is None:
         time = _read_dates(reading, cells, spelling, dayfirst)
     elif (numbers.fillna(0) == 0).all():
