@@ -37,6 +37,8 @@ def test_outcomes_match_as_whole_values():
 def test_a_pass_mark():
     assert outcomes([1, 2, 3, -1, ""], pass_mark=2, outcomes={-1: None}) == [0, 1, 1]
     assert outcomes(["1/4", "2/4", "0,75"], pass_mark=0.5) == [0, 1, 1]
+    with pytest.raises(lkt.LKTError, match="a share"):
+        outcomes(["3/5"], pass_mark=3)
 
 
 @pytest.mark.parametrize("cells", [[0, 41250, 77900], [0, 9e8, 1.2e9, 1.3e9, 2e9]])
@@ -123,6 +125,7 @@ def test_words_that_may_be_lists_of_tags():
     assert column("kc", cells, kc_separator=";")["kc"][0] == "add~~carry"
     assert column("kc", cells, kc_separator=False)["kc"][0] == "add;carry"
     assert column("kc", ["mean, median", "mode"])["kc"][0] == "mean, median"
+    assert column("kc", ["[Unit] add [x]"])["kc"][0] == "[Unit] add [x]"
 
 
 def test_a_list_of_kcs_needs_no_reader():

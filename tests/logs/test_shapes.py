@@ -1,5 +1,6 @@
 """Files with several responses on a row, or with one learner."""
 
+import pandas as pd
 import pytest
 
 import lkt_helpers as lkt
@@ -12,6 +13,21 @@ def rows(*lines, columns=("student", "item", "correct"), **options):
 
 def test_a_matrix_has_a_student_on_each_row():
     assert rows("Q1,Q2", "1,0", ",1") == ["2 Q1 1", "2 Q2 0", "3 Q2 1"]
+
+
+def test_row_names_are_the_students():
+    book = pd.DataFrame({"V1": [1], "V2": [0]}, index=["Ann"])
+    assert rows(book.to_csv()) == rows("ID,V1,V2", "Ann,1,0") == ["Ann V1 1", "Ann V2 0"]
+    assert lkt.read_log(book, quiet=True)["student"].tolist() == ["Ann", "Ann"]
+
+
+def test_a_matrix_without_a_header_loses_no_row():
+    with pytest.raises(lkt.LKTError, match="no header"):
+        rows("1,0,1", "0,0,1")
+
+
+def test_a_year_above_the_header_is_a_title():
+    assert rows("2024", "student,item,correct", "a,q,1") == ["a q 1"]
 
 
 def test_moodle_grades():

@@ -105,6 +105,8 @@ def read_log(
         raise LKTError("outcomes= must be a dict from each value to 1, 0 or None (drop it).")
     if isinstance(questions, str) or not isinstance(pass_mark, Real | None):
         raise LKTError("questions= must be a list of headers, and pass_mark= a number.")
+    if kc_separator and not isinstance(kc_separator, str):
+        raise LKTError("kc_separator= must be text, such as ';', or False.")
     if q_matrix is not None and kc:
         raise LKTError("Pass kc= or q_matrix=, not both.")
     given = {"student": student, "kc": kc if q_matrix is None else False, "item": item}

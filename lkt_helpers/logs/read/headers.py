@@ -62,7 +62,8 @@ def likeness(rows: Sequence[Sequence[str]], at: int, named: Sequence[str]) -> tu
     cells = [loose(cell) for cell in rows[at]]
     known = sum(not set(usual.split()).isdisjoint(cells) for usual in USUAL.values())
     known += sum(loose(name) in cells for name in named)
-    width = min(3, sum(map(bool, cells)))
+    filled = sum(map(bool, cells))
+    width = min(3, filled + (filled > 1 and not cells[0]))  # R and pandas leave the first blank.
     if known < 2:
         return 0, width
     # "Ada, Time, Correct" names two columns, but as data it has values in common with other rows.

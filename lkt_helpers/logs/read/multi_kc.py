@@ -31,7 +31,7 @@ def _from_tags(cells: pd.Series[str], separator: headers.Choice) -> pd.Series[st
     distinct = set(cells.unique()) - set(values.MISSING)
     if any("~~" in cell for cell in distinct):
         return cells
-    if all(re.fullmatch(r"\[.*\]", cell) for cell in distinct):
+    if all(re.fullmatch(r"\[[^][]*\]", cell) for cell in distinct):
         return cells.str.strip("[]'\"").str.replace(r"['\"]?, ?['\"]?", "~~", regex=True)
     if all(re.fullmatch(r"\d+([ ;|]+\d+|, \d+)*", cell) for cell in distinct):
         return cells.str.replace("[ ;|,]+", "~~", regex=True)

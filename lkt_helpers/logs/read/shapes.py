@@ -29,8 +29,10 @@ def one_row_per_response(
     numbered = [header for header in rows.columns if re.fullmatch(_QUESTION, header)]
     if len(numbered) < 2 or "item" in roles:
         return None
-    students = rows.filter([roles.get("student"), headers.find(rows.columns, headers.SURNAME)])
-    one_row_each = "student" not in roles or not students.duplicated().any()
+    if all(re.fullmatch(r"[01](\.\d+)?", header) for header in numbered):
+        raise LKTError("The file seems to have no header. Add one, such as Q1, Q2, or questions=.")
+    name = [roles.get("student"), headers.find(rows.columns, headers.SURNAME)]
+    one_row_each = "student" not in roles or not rows.filter(items=name).duplicated().any()
     if "correct" in roles and not one_row_each:
         return None
     if "correct" in roles or not (one_row_each or "/" in numbered[0]):  # Moodle lists each attempt.
@@ -54,11 +56,11 @@ def _from_mark_book(
     roles, names = headers.guess(list(rows.columns)), list(rows.columns)
     known = [roles.get("student"), roles.get("time"), headers.find(names, headers.SURNAME)]
     known += [headers.lookup(names, role, name) for role, name in given.items() if name]
-    known += [headers.find(names, headers.ID)]
+    known.append(identifier := headers.find(names, f"{headers.ID} column1"))
     # Any other column may be a total or a grade.
     rows = rows.rename(columns={name: name + MARK for name in names if name not in known})
     if "student" not in roles and given["student"] is None:
-        rows["student"] = rows.index
+        rows["student"] = rows[identifier] if identifier else rows.index
     long = rows.loc[rows.index.repeat(len(questions))]
     return long.assign(item=np.tile(questions, len(rows)), correct=marks.to_numpy().ravel())
 
@@ -80,7 +82,7 @@ def _from_sequences(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def has_three_lines_each(lines: Sequence[str]) -> bool:
-    return len(lines) > 2 and bool(re.fullmatch(r"\d+,*\s*", lines[0]))
+    return bool(re.fullmatch(r"\d+,*\s*\n.*\n[01, ]+\s*", "".join(lines[:3])))
 
 
 def from_three_lines(lines: Sequence[str]) -> pd.DataFrame:
@@ -89,9 +91,6 @@ def from_three_lines(lines: Sequence[str]) -> pd.DataFrame:
     responses: list[tuple[int, str, str]] = []
     for student, (count, kcs, outcomes) in enumerate(zip(cells[::3], cells[1::3], cells[2::3]), 1):
         if count != [str(len(kcs))] or len(kcs) != len(outcomes):
-            raise LKTError(
-                f"Student {student} lacks a count, then that many KCs, then that many outcomes. "
-                "If the file is not in that three-line layout, remove the number above its header."
-            )
+            raise LKTError(f"Student {student} needs a count, and that many KCs and outcomes.")
         responses += [(student, kc, outcome) for kc, outcome in zip(kcs, outcomes)]
     return pd.DataFrame(responses, columns=["student", "kc", "correct"])

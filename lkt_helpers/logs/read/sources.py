@@ -134,6 +134,8 @@ def _read_workbook(stream: IO[bytes], table: str | None, named: Sequence[str]) -
 
 
 def _typed(frame: pd.DataFrame) -> SourceTable:
+    if frame.index.name is None and frame.index.inferred_type == "string":
+        frame = frame.rename_axis("column 1")  # As it is called once the table is saved.
     in_index = [name for name in frame.index.names if name is not None and name not in frame]
     rows = frame.reset_index(in_index) if in_index else frame.copy(deep=False)
     rows.index, rows.attrs = pd.RangeIndex(1, len(rows) + 1), {}

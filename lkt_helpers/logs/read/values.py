@@ -104,6 +104,8 @@ def outcomes(
         if key in chosen or key in _NOT_SCORED:
             return chosen.get(key)
         if pass_mark is not None and re.fullmatch(_NUMBER, key):
+            if "/" in cell and pass_mark > 1:
+                raise LKTError(f"For marks such as {cell!r}, pass_mark= is a share, from 0 to 1.")
             return int(float(key) >= pass_mark)
         return _OUTCOMES.get(key, otherwise)
 
