@@ -55,11 +55,12 @@ def bootstrap(fit: Any, resamples: int = 200, level: float = 0.95, seed: int = 0
     low, high = np.array([interval(draws[name].to_numpy(), level) for name in draws]).T
     table = pd.DataFrame({"estimate": estimate, "se": draws.std(), "low": low, "high": high})
     table["resamples"] = draws.count()
-    table["students"], table["note"] = known["students"].fillna(students).astype(int), known["note"]
+    table["students"] = known["students"].fillna(students).astype(int)
+    table["note"] = known["note"].astype("string").fillna("").astype(str)
     # Drawing one or two students again and again shows nothing of how students differ.
     few = table["students"] < min(TOO_FEW_TO_DRAW, students)
     table.loc[few, ["se", "low", "high"]] = known.loc[few, ["se", "low", "high"]].astype(float)
-    table = table.fillna({"estimate": known["estimate"].astype(float), "note": ""})
+    table["estimate"] = table["estimate"].fillna(known["estimate"].astype(float))
     notes = [interval_note(level, resamples, students)]
     if few.any():
         notes.append(
