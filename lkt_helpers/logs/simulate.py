@@ -10,8 +10,8 @@ import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, compiled
 from lkt_helpers.errors import LKTError, require_count
+from lkt_helpers.rows.clock import DAY
 
-_DAY = 86_400
 _FIRST_DAY = np.datetime64("2024-01-08T09:00:00", "ns")
 _ROWS_TO_TUNE_ON = 1_000_000
 
@@ -205,8 +205,8 @@ def _schedule(rng: np.random.Generator, students: int, responses: int, sessions:
     """The second of each student's each response."""
     gaps = rng.integers(15, 45, (students, responses))
     starts = np.unique(np.arange(sessions) * responses // sessions)
-    gaps[:, starts] = rng.lognormal(np.log(2 * _DAY), 0.8, (students, len(starts)))
-    gaps[:, 0] = rng.integers(30 * _DAY, size=students)
+    gaps[:, starts] = rng.lognormal(np.log(2 * DAY), 0.8, (students, len(starts)))
+    gaps[:, 0] = rng.integers(30 * DAY, size=students)
     return gaps.cumsum(axis=1)
 
 

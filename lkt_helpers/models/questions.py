@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lkt_helpers.features.columns import term_columns
 from lkt_helpers.features.live import UNSEEN, Row
 from lkt_helpers.formulas.terms import Term, Terms
-from lkt_helpers.rows.levels import JOINER, cell_codes, group_codes, level_names
+from lkt_helpers.rows.levels import JOINER, cell_codes, distinct_cells, group_codes, level_names
 from lkt_helpers.rows.timeline import Timeline
 
 MOST_QUESTIONS = 10  # that stand for one KC
@@ -160,7 +159,7 @@ def _settles(first: np.ndarray, second: np.ndarray, slack: float = 0) -> bool:
 
 
 def _text(timeline: Timeline, name: str) -> np.ndarray:
-    cell_of_row, cells = pd.factorize(timeline.column(name), use_na_sentinel=False)
+    cell_of_row, cells = distinct_cells(timeline.column(name))
     return np.array([JOINER.join(level_names(cell)) for cell in cells], dtype=object)[cell_of_row]
 
 

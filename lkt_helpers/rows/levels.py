@@ -19,15 +19,17 @@ def as_text(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _joined(cell: Any) -> Any:
-    is_list = isinstance(cell, list | tuple | set | np.ndarray)
-    return JOINER.join(map(as_text, cell)) if is_list else cell
+def cell_text(cell: object) -> str:
+    """A cell as text. A list of levels is joined by ``~~``."""
+    if isinstance(cell, list | tuple | set | np.ndarray):
+        return JOINER.join(map(cell_text, cell))
+    return as_text(cell)
 
 
-def _distinct_cells(column: Any) -> tuple[Ints, list[Any]]:
+def distinct_cells(column: Any) -> tuple[Ints, list[Any]]:
     """Which cell each row has, and the cells. One may be a list of levels."""
     if str(column.dtype) == "object" and "mixed" in pd.api.types.infer_dtype(np.asarray(column)):
-        column = pd.Series(column).map(_joined)
+        column = pd.Series(column).map(cell_text, na_action="ignore")
     cell_of_row, cells = pd.factorize(column, use_na_sentinel=False)
     return cell_of_row, cells.tolist()
 
@@ -35,10 +37,9 @@ def _distinct_cells(column: Any) -> tuple[Ints, list[Any]]:
 def level_names(value: object, split: bool = True) -> list[str]:
     """The levels that one cell names: none when it is blank, several when joined by ``~~``."""
     if not isinstance(value, str):
-        value = _joined(value)
-        if pd.isna(value):
+        if pd.isna(value) is True:  # of a list, it is an array
             return []
-        value = as_text(value)
+        value = cell_text(value)
     if split and JOINER in value:
         return sorted(set(value.split(JOINER)) - {""})
     return [value] if value else []
@@ -61,7 +62,7 @@ def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
 
 def cell_codes(column: Any) -> Ints:
     """A code for each cell, in the order of the cells' text. A cell is taken whole."""
-    cell_of_row, cells = _distinct_cells(column)
+    cell_of_row, cells = distinct_cells(column)
     texts = ["".join(level_names(cell, split=False)) for cell in cells]
     codes: Ints = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
     return np.asarray(codes[cell_of_row])
@@ -107,7 +108,7 @@ class Levels:
     @classmethod
     def of(cls, column: pd.Series, split: bool) -> Levels:
         """The levels of a column. With ``split``, a cell can name several."""
-        cell_of_row, cells = _distinct_cells(column.array)
+        cell_of_row, cells = distinct_cells(column.array)
         in_cell = [level_names(value, split) for value in cells]
         flat = np.array([name for names in in_cell for name in names], dtype=object)
         codes, names = pd.factorize(flat, sort=True)

@@ -165,3 +165,12 @@ def test_of_many_kc_models_the_fullest_are_offered():
     header = "student,correct," + ",".join(f"KC (m{number})" for number in range(50))
     _, choices = asked(read, header, "a,1" + "," * 49 + ",x")
     assert len(choices) == 5 and choices[0] == "KC (m49)"
+
+
+def test_a_tracker_is_the_same_for_lists_of_kcs():
+    log = lkt.simulate(students=20, kcs_per_item=2)
+    tables = [
+        lkt.fit(rows, "kc + logsuc(kc)").tracker().mastery()
+        for rows in (log, log.assign(kc=log["kc"].str.split("~~")))
+    ]
+    pd.testing.assert_frame_equal(*tables)

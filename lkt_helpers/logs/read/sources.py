@@ -19,7 +19,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.logs.read import delimited, shapes
 from lkt_helpers.logs.read.headers import TITLE_ROWS, ChoiceNeeded, distinct, header_row, likeness
-from lkt_helpers.logs.read.values import TEXT, cell_text
+from lkt_helpers.logs.read.values import TEXT
+from lkt_helpers.rows.levels import cell_text
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | pd.DataFrame
 

@@ -12,6 +12,7 @@ from lkt_helpers.logs.read import dates, headers, times, values
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.rules import Reading
 from lkt_helpers.rows import leaks
+from lkt_helpers.rows.clock import DAY
 
 
 def read_order_and_durations(reading: Reading, unit: str | None) -> None:
@@ -74,7 +75,7 @@ def _read_dates(
         time = pd.to_datetime(cells, utc=True).dt.tz_convert(None)
         zones = pd.Series("UTC" if cells.dt.tz else "", cells.index)
     else:
-        cells = values.text(cells)[lambda text: ~text.isin(values.MISSING)]
+        cells = values.filled(cells)
         time, zones = dates.read_dates(cells, spelling, dayfirst, reading.datashop)
         dates.require_readable(cells, time.isna())
     if header := reading.find("timezone"):
@@ -87,7 +88,7 @@ def _read_dates(
 
 def _like_durations(reading: Reading, time: pd.Series[Any]) -> bool:
     """Sorting by how long answers took would line them up by outcome."""
-    if "duration" in reading.log or time.median() > 86_400 or time.between(36_526, 55_000).all():
+    if "duration" in reading.log or time.median() > DAY or time.between(*times.EXCEL_DAYS).all():
         return False
     if "order" in reading.log:
         time = time.loc[reading.log["order"].sort_values(kind="stable").index]

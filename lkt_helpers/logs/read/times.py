@@ -16,7 +16,7 @@ SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, 
 
 _UNIT_WORDS = {"ms": "ms|msec|millis(econds)?", "min": "mins?|minutes", "s": "s|secs?|seconds"}
 _EPOCH = (5e8, 5e9)  # Seconds since 1970 that fall between 1985 and 2128.
-_EXCEL_DAYS = (36_526, 55_000)  # The years 2000 to 2050, as spreadsheets count days.
+EXCEL_DAYS = (36_526, 55_000)  # The years 2000 to 2050, as spreadsheets count days.
 _PACKED_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?"
 _PACKED = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _LIKE_A_DATE = r".*(?:\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](?:19|20)\d\d|\d\d? [A-Za-z]+ \d{4}).*"
@@ -25,8 +25,7 @@ _LIKE_A_DATE += r"|.*\d[ ,]+\d\d?:\d\d.*|.*\d{4}/\d\d?/\d\d?|[A-Za-z]+ \d\d?, \d
 
 def like_times(cells: pd.Series[Any]) -> bool:
     """Whether a column's first values look like dates, or like time counted from 1970."""
-    cells = values.text(cells.head(100))
-    cells = cells[~cells.isin(values.MISSING)]
+    cells = values.filled(cells.head(100))
     counted = re.search("(?i)time|date|stamp|_at$|^ts$", str(cells.name))
     pattern = r"1\d{9}(?:\d{3})*(?:\.\d+)?|" + _LIKE_A_DATE if counted else _LIKE_A_DATE
     return len(cells) > 0 and bool(cells.str.fullmatch(pattern).all())
@@ -34,8 +33,7 @@ def like_times(cells: pd.Series[Any]) -> bool:
 
 def packed_spelling(cells: pd.Series[Any]) -> str | None:
     """The spelling of dates such as 20240313, which are not to be taken for numbers."""
-    first = values.text(cells.head(100))
-    first = first[~first.isin(values.MISSING)]
+    first = values.filled(cells.head(100))
     is_packed = len(first) and first.str.fullmatch(_PACKED_DATE).all()
     return _PACKED[len(first.iloc[0])] if is_packed else None
 
@@ -61,7 +59,7 @@ def _unit_of_times(numbers: pd.Series[float], students: pd.Series[str]) -> str:
     if named := _unit_in_header(numbers.name):
         return named
     cause = f"The numbers in {numbers.name!r} may be seconds, or"
-    if numbers.between(*_EXCEL_DAYS).all():
+    if numbers.between(*EXCEL_DAYS).all():
         raise ChoiceNeeded(f"{cause} a spreadsheet's dates.", "time_unit", ["excel", "s"])
     gaps = numbers.sort_values().groupby(students).diff()
     if gaps[gaps > 0].median() >= 1000:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
+from lkt_helpers.rows.levels import cell_text
 
 TEXT = pd.StringDtype("pyarrow")  # Cells while they are being read. A blank one is "".
 # What tools write for "no value". In a name these are ordinary text: NA can be a student.
@@ -22,13 +23,6 @@ _WRONG += " initial_hint hint_level_change"
 _OUTCOMES = dict.fromkeys(_RIGHT.split(), 1) | dict.fromkeys(_WRONG.split(), 0)
 _NOT_SCORED = ["study", "unknown", *map(str.lower, MISSING)]
 _NUMBER = r"-?\d*[.,]?\d+(?:e[+-]?\d+)?"
-
-
-def cell_text(cell: object) -> str:
-    """A spreadsheet's or DataFrame's cell as text. Both may store 7 as 7.0."""
-    if isinstance(cell, list | tuple | set | np.ndarray):  # Several KCs.
-        return "~~".join(map(cell_text, cell))
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def per_value(
@@ -47,6 +41,12 @@ def text(cells: pd.Series[Any]) -> pd.Series[str]:
     if not isinstance(cells.dtype, pd.StringDtype):
         cells = per_value(cells, cell_text, TEXT)
     return cells.astype(TEXT).fillna("").str.strip()
+
+
+def filled(cells: pd.Series[Any]) -> pd.Series[str]:
+    """The cells that hold a value, as text."""
+    cells = text(cells)
+    return cells[~cells.isin(MISSING)]
 
 
 def names(cells: pd.Series[Any]) -> pd.Series[str]:
@@ -154,8 +154,8 @@ def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:
 
 
 def _not_numbers(cells: pd.Series[Any]) -> pd.Series[str]:
-    cells = text(cells)
-    return cells[~cells.isin(MISSING) & ~cells.str.normalize("NFKC").str.fullmatch(r"[-+\d., eE]+")]
+    cells = filled(cells)
+    return cells[~cells.str.normalize("NFKC").str.fullmatch(r"[-+\d., eE]+")]
 
 
 def require_numbers(cells: pd.Series[Any], role: str = "") -> pd.Series[float]:
