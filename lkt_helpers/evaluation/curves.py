@@ -14,10 +14,12 @@ from lkt_helpers.evaluation.scoring import (
     find_groups,
     in_time_order,
     name_groups,
+    number_groups,
     tries,
 )
 from lkt_helpers.features.batch import BatchHistory
 from lkt_helpers.features.kernels import Ends
+from lkt_helpers.rows.levels import renumber
 from lkt_helpers.rows.timeline import Timeline
 
 # The shortest delay, in seconds, in each bin of a forgetting curve.
@@ -158,16 +160,16 @@ def rates(
 
     lines = lines[complete_rows(timeline, predictions)[lines["row"]]].dropna()
     rows = lines["row"].to_numpy()
-    grouped = lines.groupby(keys, observed=True)
-    group, table = grouped.ngroup().to_numpy(int), grouped.size().reset_index(name="n")
-    n = table["n"].to_numpy()
+    table, group = number_groups(lines[keys])
     if "seconds" in lines:
-        table.insert(len(keys), "seconds", grouped["seconds"].median().to_numpy())
+        table["seconds"] = lines["seconds"].groupby(group).median()
+    n = np.bincount(group)
     observed = np.bincount(group, timeline.y[rows], len(n)) / n
 
     students = timeline.levels("student")
-    pair, pairs = pd.factorize(group * len(students.names) + students.codes[rows])
-    owner = pairs // len(students.names)
+    width = len(students.names)
+    pair, pairs = renumber(group * width + students.codes[rows], len(n) * width, sort=False)
+    owner = pairs // width
     count = np.bincount(owner, minlength=len(n))
     surprise = np.bincount(pair, timeline.y[rows] - observed[group], len(pairs))
     variance = np.bincount(owner, surprise**2, len(n)) / n**2
@@ -176,7 +178,7 @@ def rates(
     worth = np.where(count > 1, worth, 1)
     low, high = proportion_confint(observed * worth, worth, method="wilson")
     low, high = np.minimum(low, observed), np.maximum(high, observed)  # against rounding
-    table = table.assign(students=count, observed=observed, low=low, high=high)
+    table = table.assign(n=n, students=count, observed=observed, low=low, high=high)
     if not predictions:
         return table
     each = [

@@ -11,7 +11,7 @@ from lkt_helpers.evaluation.scoring import tries
 from lkt_helpers.formulas.catalogue import MODELS
 from lkt_helpers.formulas.terms import column_text
 from lkt_helpers.models.bkt import BKT
-from lkt_helpers.models.fitting import fit
+from lkt_helpers.models.logistic import Logistic
 from lkt_helpers.rows.timeline import Timeline
 
 
@@ -57,8 +57,10 @@ def diagnose(
     curves = rates(timeline, tries(timeline, component), ["level", "opportunity"], {})
     curves = curves[curves["students"] >= min_students]
     errors = (1 - curves["observed"]).round(12).groupby(curves["level"], observed=False)
-    afm, pfa = (fit(log, MODELS[name].replace("(kc)", f"({kc})")) for name in ("afm", "pfa"))
-    at_bound = fit(log, BKT(component=component)).at_bound.reindex(kcs, fill_value=False)
+    models = [Logistic(MODELS[name].replace("(kc)", f"({kc})")) for name in ("afm", "pfa")]
+    fits: list[Any] = [m.fit_timeline(timeline) for m in (*models, BKT(component=component))]
+    afm, pfa, bkt = fits
+    at_bound = bkt.at_bound.reindex(kcs, fill_value=False)
     table = pd.DataFrame(
         {
             "points": errors.size().to_numpy(),

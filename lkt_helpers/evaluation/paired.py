@@ -108,4 +108,4 @@ def scorer(metric: str, y: Floats, p: Floats, students: Ints) -> Scorer:
     right, wrong = ranked[y[ranked] == 1], ranked[y[ranked] == 0]
     ranking = Ranking(p[right], p[wrong])
     by_right, by_wrong = students[right].astype(np.intp), students[wrong].astype(np.intp)
-    return lambda copies: ranking.auc((copies[by_right], copies[by_wrong]))
+    return lambda copies: ranking.auc(copies[by_right], copies[by_wrong])

@@ -10,6 +10,7 @@ from lkt_helpers.arrays import Floats, Ints, Mask, sigmoid
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.batch import BatchHistory
 from lkt_helpers.models.metrics import Ranking, auc, clipped, log_loss, rmse, row_losses
+from lkt_helpers.rows.levels import by_code, group_codes, renumber
 from lkt_helpers.rows.timeline import Timeline
 
 METRICS = {"auc": auc, "rmse": rmse, "log_loss": log_loss}
@@ -79,15 +80,25 @@ def find_groups(
         lines = lines.join(counts.rename(columns={"level": component}))
     for name in names:
         if name not in lines:
-            lines = lines.join(tries(timeline, name).set_index("row")["level"].rename(name))
+            levels = timeline.levels(name)
+            named = pd.Categorical.from_codes(levels.codes, levels.names)
+            lines = lines.join(pd.Series(named, levels.rows, name=name))
         if lines[name].hasnans:
             cells = lines[name].convert_dtypes().astype("category")
             with_blank = list(dict.fromkeys([*cells.cat.categories, BLANK]))
             lines[name] = cells.cat.set_categories(with_blank).fillna(BLANK)
-    rows = lines.index.to_numpy()
-    grouped = lines.reset_index(drop=True).groupby(names, observed=True)
-    sizes, in_order = grouped.size(), rows[np.argsort(grouped.ngroup().to_numpy(), kind="stable")]
-    return sizes.index.to_frame(index=False), np.split(in_order, sizes.cumsum().to_numpy())[:-1]
+    table, group = number_groups(lines[names])
+    in_order = lines.index.to_numpy()[by_code(group)]
+    return table, np.split(in_order, np.bincount(group).cumsum())[:-1]
+
+
+def number_groups(lines: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+    """The distinct lines of some categories or counts, sorted; and which of them each line is."""
+    codes = (c.cat.codes if c.dtype == "category" else c.astype(int) for _, c in lines.items())
+    group = group_codes(*map(np.asarray, codes), sort=True)
+    example = np.empty(group.max(initial=-1) + 1, int)
+    example[group] = np.arange(len(group))
+    return lines.take(example).reset_index(drop=True), group
 
 
 def name_groups(table: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
@@ -126,7 +137,7 @@ def auc_influence(y: Floats, p: Floats) -> Floats:
 
 def score_with_intervals(y: Floats, p: Floats, students: Ints) -> dict[str, Any]:
     """Intervals are symmetric in a loss's logarithm and the AUC's logit, so they stay in range."""
-    codes, students = np.unique(students, return_inverse=True)
+    students, codes = renumber(students, students.max() + 1)
     row: dict[str, Any] = score_rows(y, p) | {"students": len(codes)}
     if len(codes) < 2:
         return row | {"note": "; ".join(filter(None, [row["note"], ONE_STUDENT]))}

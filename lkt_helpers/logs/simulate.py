@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, overload
 import numpy as np
 import pandas as pd
 
-from lkt_helpers.arrays import Floats, Ints, compiled
+from lkt_helpers.arrays import Floats, Ints, compiled, sigmoid
 from lkt_helpers.errors import LKTError, require_count
 from lkt_helpers.rows.clock import DAY
 
@@ -251,7 +251,7 @@ def _respond(ability: Floats, practice: Practice) -> Floats:
                     logit += success_gain * np.log1p(successes[kc])
                     logit += failure_gain * np.log1p(failures[kc])
                     logit += recency_gain * (now - last_seen[kc]) ** -forgetting
-            probability[student, turn] = 1 / (1 + np.exp(-logit))
+            probability[student, turn] = sigmoid(logit)
             counts = successes if luck[student, turn] < probability[student, turn] else failures
             for kc in kcs:
                 if kc >= 0:

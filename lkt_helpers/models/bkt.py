@@ -200,7 +200,9 @@ class BKTFit(Fit, kind="bkt"):
         self.parameters = parameters.rename_axis(model.component)
         self.pooled = pd.Series(pooled, PARAMETERS)
         # A KC without training rows still gets the values that were given for it.
-        self._in_use = parameters.combine_first(model.known()).fillna(self.pooled)[PARAMETERS]
+        self._in_use = parameters
+        if len(known := model.known()):
+            self._in_use = parameters.combine_first(known).fillna(self.pooled)[PARAMETERS]
         self.by_kc = dict(zip(self._in_use.index, self._in_use.to_numpy().tolist()))
         self.low, self.high = model.bounds()
         self.n_params = len(parameters) * int((self.low < self.high).sum())

@@ -11,6 +11,7 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, require_choice
 from lkt_helpers.models.contrasts import ZERO, find_coding
+from lkt_helpers.rows.levels import by_code
 from lkt_helpers.solvers.estimate import Estimate
 from lkt_helpers.solvers.hessian import MOST_CELLS, DirectHessian
 
@@ -56,7 +57,7 @@ class Inference:
         _check_cells(design.width, design.width - design.n_diagonal, "This")
         self.estimate, self.labels, self.order = estimate, labels, design.in_term_order()
         self.names = labels.tolist()
-        self.coef, x = point.coef[self.order], design.sparse()[:, self.order]
+        self.coef = point.coef[self.order]
         self.hessian = DirectHessian(design, point.weight, point.ridge)
         self.term_of = np.repeat(np.arange(len(terms)), [c.width for c in design.columns])
         self.random = np.array([term.random for term in terms])[self.term_of]
@@ -66,15 +67,17 @@ class Inference:
             t.random and t.is_intercept and t.grouped_by == ("student",) for t in terms
         )
 
-        by_student = sparse.csr_array((np.ones(n), (students.codes, np.arange(n))))
+        rows = by_code(students.codes)  # the products below are quicker on neighbouring rows
+        x = design.sparse()[rows][:, self.order]
+        by_student = sparse.csr_array((np.ones(n), (students.codes[rows], np.arange(n))))
         self.students = np.asarray((by_student @ abs(x) > 0).sum(axis=0))
         for i, columns in enumerate(design.columns):
             if columns.levels is None and np.ptp(columns.values):  # one student may be the contrast
                 ends = columns.values.min(), columns.values.max()
-                others = [np.count_nonzero(by_student @ (columns.values != end)) for end in ends]
-                self.students[self.term_of == i] = min(others)
+                others = [np.bincount(students.codes, columns.values != end) for end in ends]
+                self.students[self.term_of == i] = min(map(np.count_nonzero, others))
         prior = sparse.diags_array(np.sqrt(point.ridge[self.order]), format="csr")[self.random]
-        self.scores = sparse.vstack([by_student * point.residual @ x, prior], format="csr")
+        self.scores = sparse.vstack([by_student * point.residual[rows] @ x, prior], format="csr")
 
         self.coding = find_coding(terms, design.columns, n, self.students)
         shift = sparse.csr_array(self.coding.shift)
@@ -140,12 +143,11 @@ class Inference:
         spread, value = self.spread(contrasts), contrasts @ self.coef
         se = np.sqrt(spread.variance)
         margin = -stdtrit(spread.df, tail(level)) * se
-        table = pd.DataFrame({"coefficient": value, "se": se}, names)
-        table["low"], table["high"] = value - margin, value + margin
+        table = {"coefficient": value, "se": se, "low": value - margin, "high": value + margin}
         table["p_value"] = 2 * stdtr(spread.df, -np.abs(value / se))
-        odds = np.exp(table[["coefficient", "low", "high"]].clip(upper=700).to_numpy())
-        table[["odds_ratio", "odds_low", "odds_high"]] = odds
-        return self.estimate.timeline.labelled(table.assign(students=spread.students))
+        odds = np.exp(np.minimum([value, table["low"], table["high"]], 700))
+        table |= dict(zip(["odds_ratio", "odds_low", "odds_high"], odds), students=spread.students)
+        return self.estimate.timeline.labelled(pd.DataFrame(table, names))
 
     def summary(self, level: float) -> pd.DataFrame:
         rows = np.flatnonzero(self.testable)

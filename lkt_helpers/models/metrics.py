@@ -29,7 +29,10 @@ def rmse(y: Floats, p: Floats) -> float:
 def auc(y: Floats, p: Floats) -> float:
     """The chance that a right answer had a higher probability than a wrong one; ties count half."""
     p = clipped(p)
-    return Ranking(np.sort(p.compress(y == 1)), np.sort(p.compress(y == 0))).auc()
+    right, wrong = np.sort(p.compress(y == 1)), np.sort(p.compress(y == 0))
+    if not (len(right) and len(wrong)):
+        return math.nan
+    return float(Ranking(right, wrong).placements().mean())
 
 
 class Ranking:
@@ -40,15 +43,14 @@ class Ranking:
         self.not_above = self.below.copy()
         tied = np.append(wrong, np.inf)[self.below] == right
         self.not_above[tied] = wrong.searchsorted(right[tied], side="right")
-        self.sizes = len(right), len(wrong)
+        self.n_wrong = len(wrong)
 
     def placements(self) -> Floats:
         """The share of the wrong answers that each right one beats. Their mean is the AUC."""
-        return (self.below + self.not_above) / (2 * self.sizes[1])
+        return (self.below + self.not_above) / (2 * self.n_wrong)
 
-    def auc(self, weights: tuple[Ints, Ints] | None = None) -> float:
-        """``weights`` say how many times each right answer counts, and each wrong one."""
-        right, wrong = weights or [np.ones(size, int) for size in self.sizes]
+    def auc(self, right: Ints, wrong: Ints) -> float:
+        """The AUC if each right answer, and each wrong one, counts so many times."""
         beaten = np.append(0, wrong.cumsum())
         pairs = right.sum() * beaten[-1]
         wins = right @ (beaten[self.below] + beaten[self.not_above]) / 2

@@ -11,7 +11,7 @@ import numpy as np
 
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.features.live import Row
-from lkt_helpers.rows.levels import level_names
+from lkt_helpers.rows.levels import by_code, level_names
 from lkt_helpers.rows.timeline import Timeline
 
 # By column and level: tries, successes, and the student's number of answers at the last try.
@@ -30,7 +30,7 @@ class Tallies:
         if history is not None and len(history):
             students = history.levels("student")
             ends = np.bincount(students.codes).cumsum()
-            rows = np.split(np.argsort(students.codes, kind="stable"), ends[:-1])
+            rows = np.split(by_code(students.codes), ends[:-1])
             self.waiting, self.y = dict(zip(students.names, rows)), history.y
             self.cells = {c: history.levels(c).text() for c in self.columns if history.has(c)}
 

@@ -8,7 +8,7 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.rows.levels import group_codes
-from lkt_helpers.rows.patterns import Codes, like_copies, sample_of, tied
+from lkt_helpers.rows.patterns import LEAST_EXPECTED, Codes, like_copies, sample_of, tied
 
 AS_IS = "If the rows really are as they stand, say so with lkt.read_log(..., as_is=True)."
 TIME_LIKE = re.compile(r"(start|first_?transaction)?[ _]?(date|time|date_?time|time_?stamp)", re.I)
@@ -33,7 +33,9 @@ def check_patterns(log: pd.DataFrame, time: Floats, y: Floats, students: Ints) -
     """No response is on two rows, and rows that tie are not sorted by their outcomes."""
     rows = sample_of(np.flatnonzero(tied(time) & ~np.isnan(y)), students)
     rows = rows[tied(time[rows])]
-    if log.attrs.get("as_is") or not len(rows):
+    if (
+        log.attrs.get("as_is") or len(rows) < 4 * LEAST_EXPECTED
+    ):  # at most one row in 4 is an exception
         return
     codes = Codes.of(log, rows, time, y, students)
     if like_copies(codes.y, codes.split_responses(), y):

@@ -26,12 +26,15 @@ def cell_text(cell: object) -> str:
     return as_text(cell)
 
 
-def distinct_cells(column: Any) -> tuple[Ints, list[Any]]:
-    """Which cell each row has, and the cells. One may be a list of levels."""
+def distinct_cells(column: Any) -> tuple[Ints, pd.Index]:
+    """Which cell each row has, and the cells as text, sorted. A blank one is ""."""
     if str(column.dtype) == "object" and "mixed" in pd.api.types.infer_dtype(np.asarray(column)):
         column = pd.Series(column).map(cell_text, na_action="ignore")
     cell_of_row, cells = pd.factorize(column, use_na_sentinel=False)
-    return cell_of_row, cells.tolist()
+    if not isinstance(cells.dtype, pd.StringDtype) or pd.isna(cells).any():
+        cells = np.array(["".join(level_names(x, split=False)) for x in cells.tolist()], object)
+    codes, texts = pd.factorize(cells, sort=True)
+    return codes[cell_of_row], pd.Index(texts, dtype=object)
 
 
 def level_names(value: object, split: bool = True) -> list[str]:
@@ -62,20 +65,22 @@ def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
 
 def cell_codes(column: Any) -> Ints:
     """A code for each cell, in the order of the cells' text. A cell is taken whole."""
-    cell_of_row, cells = distinct_cells(column)
-    texts = ["".join(level_names(cell, split=False)) for cell in cells]
-    codes: Ints = pd.factorize(np.array(texts, dtype=object), sort=True)[0]
-    return np.asarray(codes[cell_of_row])
+    return distinct_cells(column)[0]
 
 
-def group_codes(*keys: Ints) -> Ints:
-    """A code from 0 up for each combination of some codes that occurs."""
+def group_codes(*keys: Ints, sort: bool = False) -> Ints:
+    """A code from 0 up for each combination of some codes that occurs, if wanted in order."""
     group, count = np.zeros(len(keys[0]), np.int64), 1
     for key in keys:
         size = int(key.max(initial=0)) + 1
-        codes, used = renumber(group * size + key, count * size, sort=False)
+        codes, used = renumber(group * size + key, count * size, sort)
         group, count = codes.astype(np.int64), len(used)
     return group
+
+
+def by_code(codes: Ints) -> Ints:
+    """The positions that sort some codes, ties in order. Numpy sorts small types far sooner."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
 
 
 def occurrence(codes: Ints) -> Ints:
@@ -83,7 +88,7 @@ def occurrence(codes: Ints) -> Ints:
     counts, before = np.bincount(codes), np.zeros(len(codes), np.int64)
     if counts.max(initial=0) > 1:
         firsts = np.repeat(counts.cumsum() - counts, counts)
-        before[np.argsort(codes, kind="stable")] = np.arange(len(codes)) - firsts
+        before[by_code(codes)] = np.arange(len(codes)) - firsts
     return before
 
 
@@ -109,6 +114,8 @@ class Levels:
     def of(cls, column: pd.Series, split: bool) -> Levels:
         """The levels of a column. With ``split``, a cell can name several."""
         cell_of_row, cells = distinct_cells(column.array)
+        if "" not in cells[:1] and not (split and JOINER in " ".join(cells.tolist())):
+            return cls.build(cells, cell_of_row, None)
         in_cell = [level_names(value, split) for value in cells]
         flat = np.array([name for names in in_cell for name in names], dtype=object)
         codes, names = pd.factorize(flat, sort=True)

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
-from lkt_helpers.rows.levels import cell_codes, group_codes, occurrence
+from lkt_helpers.rows.levels import by_code, cell_codes, group_codes, occurrence
 
 SAMPLE = 2_000  # rows: enough to see a pattern, and quick to check on every call
+LEAST_EXPECTED = 27  # exceptions: with fewer, not even 0 would be far beyond chance
 
 
 def far_beyond_chance(exceptions: float, expected: float) -> bool:
@@ -19,7 +20,7 @@ def far_beyond_chance(exceptions: float, expected: float) -> bool:
     It must have under a twentieth of them. Real answers are alike, so the test also asks that
     even half of chance's rate would give so few less than once in a million times.
     """
-    if expected < 27 or exceptions > expected / 20:  # with less, not even 0 would be too few
+    if expected < LEAST_EXPECTED or exceptions > expected / 20:
         return False
     from scipy.special import pdtr
 
@@ -78,7 +79,7 @@ class Codes(NamedTuple):
 
     def split_responses(self) -> Ints:
         """Group a student's neighbouring rows that share time and item, and differ in KC."""
-        by_student = np.argsort(self.student, kind="stable")
+        by_student = by_code(self.student)
         question = group_codes(self.student, self.time, self.item)[by_student]
         run = np.empty(len(question), int)
         run[by_student] = np.cumsum(np.diff(question, prepend=question[:1]) != 0)
@@ -97,12 +98,14 @@ class Codes(NamedTuple):
             group = group_codes(self.time, *parts)
             rows, right = np.bincount(group, fresh), np.bincount(group, fresh * self.y)
             expected = (right * (rows - right) / np.maximum(rows, 1)).sum()  # falls, or rises
+            if expected < LEAST_EXPECTED:
+                continue
             change = self.y - self._previous_outcome(group)
             if far_beyond_chance(min((change < 0).sum(), (change > 0).sum()), expected):
                 return True
         return False
 
     def _previous_outcome(self, group: Ints) -> Floats:
-        order, previous = np.argsort(group, kind="stable"), np.full(len(group), np.nan)
+        order, previous = by_code(group), np.full(len(group), np.nan)
         previous[order[1:]] = np.where(np.diff(group[order]) == 0, self.y[order[:-1]], np.nan)
         return previous

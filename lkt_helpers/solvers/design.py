@@ -151,7 +151,10 @@ class Design:
 def as_sparse(dense: Floats, blocks: Blocks) -> Any:
     from scipy import sparse
 
-    n, parts = dense.shape[1], [sparse.csr_array(dense.T)]
+    k, n = dense.shape
+    index = np.int32 if k * n < 2**31 else np.int64
+    codes, starts = np.tile(np.arange(k, dtype=index), n), k * np.arange(n + 1, dtype=index)
+    parts = [sparse.csr_array((dense.T.ravel(), codes, starts), (n, k))]
     for place, (starts, codes, values, _) in blocks:
         data = values if values.size else np.ones(len(codes))
         indptr = starts if starts.size else np.arange(n + 1, dtype=codes.dtype)

@@ -30,3 +30,13 @@ def test_taking_and_crossing_agree_with_lists(n):
 def test_a_number_and_its_text_are_one_level():
     levels = Levels.of(pd.Series([7, 7.0, "7", "007", None], dtype=object), split=True)
     assert by_row(levels) == [["7"], ["7"], ["7"], ["007"], []]
+
+
+@pytest.mark.parametrize("dtype", [object, "string[pyarrow]", "string[python]", "category"])
+@pytest.mark.parametrize("odd", [[], [None], [""], ["b~~a", "~~"], ["a~", "~b"]])
+def test_levels_are_the_same_however_the_text_is_stored(dtype, odd):
+    cells = np.random.default_rng(0).choice(np.array(["é", "Z", "a", "10", "9", "𝜋", *odd]), 200)
+    in_rows = [sorted(set((cell or "").split("~~")) - {""}) for cell in cells]
+    levels = Levels.of(pd.Series(cells, dtype=dtype), split=True)
+    assert levels.names.tolist() == sorted({name for names in in_rows for name in names})
+    assert levels.text().tolist() == ["~~".join(names) for names in in_rows]
