@@ -39,7 +39,7 @@ from lkt_helpers.models.two_stage import TwoStage
 from lkt_helpers.practice import policies
 from lkt_helpers.practice.latency import Latency, latency
 from lkt_helpers.practice.simulation import simulate_practice
-from lkt_helpers.rows.merge import combine
+from lkt_helpers.rows.combining import combine
 from lkt_helpers.search.candidates import PRESETS
 from lkt_helpers.search.interruption import SearchInterrupted
 from lkt_helpers.search.kcs import FoundKCs, find_kcs

@@ -16,7 +16,7 @@ from lkt_helpers.arrays import Floats, Mask
 from lkt_helpers.errors import LKTError
 from lkt_helpers.features.states import States
 from lkt_helpers.rows.clock import on_one_clock
-from lkt_helpers.rows.matching import overlap
+from lkt_helpers.rows.merge import Both
 from lkt_helpers.rows.timeline import Timeline
 
 
@@ -96,9 +96,8 @@ def with_population(fit: Any, timeline: Timeline, asked: Mask, later: bool) -> T
             raise inside_training_period()
         return timeline.after(fit.population, learned)
 
-    found = overlap(fit.training, rows)
     twin = np.full(len(timeline), -1)
-    twin[could_be_training] = np.maximum(found.same, found.suspects)
+    twin[could_be_training] = Both(fit.training, rows).twins()[0]
     if (twin >= 0).sum() == fit.n:
         return timeline
     learned = (twin >= 0) & ~asked

@@ -9,9 +9,10 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice, warn
 from lkt_helpers.logs.read.headers import ChoiceNeeded
+from lkt_helpers.rows.combining import combine
 from lkt_helpers.rows.kc_models import kc_models_of
 from lkt_helpers.rows.levels import cell_text
-from lkt_helpers.rows.merge import TWO_READINGS, combine
+from lkt_helpers.rows.merge import TWO_READINGS
 
 RESPONSES, CHOICES = "responses.parquet", "choices.json"
 REPEATS = ["new answers", "new questions", "included"]

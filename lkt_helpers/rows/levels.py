@@ -92,6 +92,15 @@ def occurrence(codes: Ints) -> Ints:
     return before
 
 
+def pair_up(keys: list[Ints], old: Ints, new: Ints) -> Ints:
+    """For each of the rows ``new``, the one of ``old`` with its keys, or -1. Repeats go in turn."""
+    for key in keys:  # this only saves time
+        old = old[np.isin(key[old], key[new])]
+    groups = np.split(group_codes(*(key[np.append(old, new)] for key in keys)), [len(old)])
+    first, second = (pd.Index(occurrence(g) * (len(old) + len(new)) + g) for g in groups)
+    return np.asarray(np.append(old, -1)[first.get_indexer(second)])
+
+
 @dataclass(frozen=True, eq=False)
 class Levels:
     """One *entry* for each level of each row. Most rows have exactly one.

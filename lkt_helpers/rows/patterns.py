@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints, Mask
-from lkt_helpers.rows.levels import by_code, cell_codes, group_codes, occurrence
+from lkt_helpers.rows.levels import by_code, cell_codes, group_codes, occurrence, pair_up
 
 SAMPLE = 2_000  # rows: enough to see a pattern, and quick to check on every call
 LEAST_EXPECTED = 27  # exceptions: with fewer, not even 0 would be far beyond chance
@@ -60,7 +60,7 @@ def tied(time: Floats) -> Mask:
 
 
 class Codes(NamedTuple):
-    """Some answered rows in time order, as integers. A column that they lack is 0 throughout."""
+    """Some rows, as integers. A column that they lack is 0 throughout."""
 
     y: Floats
     student: Ints
@@ -69,10 +69,10 @@ class Codes(NamedTuple):
     item: Ints
 
     @classmethod
-    def of(cls, log: pd.DataFrame, rows: Ints, time: Floats, y: Floats, students: Ints) -> Codes:
+    def of(cls, log: pd.DataFrame, rows: Any, time: Floats, y: Floats, students: Ints) -> Codes:
         """``time``, ``y`` and ``students`` are those of the whole log."""
         kc, item = (
-            cell_codes(log[name].array[rows]) if name in log else np.zeros(len(rows), int)
+            cell_codes(log[name].array[rows]) if name in log else np.zeros(len(y), int)[rows]
             for name in ("kc", "step" if "step" in log else "item")
         )
         return cls(y[rows], students[rows], pd.factorize(time[rows])[0], kc, item)
@@ -85,9 +85,13 @@ class Codes(NamedTuple):
         run[by_student] = np.cumsum(np.diff(question, prepend=question[:1]) != 0)
         return group_codes(run, occurrence(group_codes(run, self.kc)))
 
+    @property
+    def question(self) -> Ints:
+        return self.item if self.item.any() else self.kc
+
     def repeated_responses(self) -> Ints:
-        """Group the rows that share student, time and item; or KC, if there are no items."""
-        return group_codes(self.student, self.time, self.item if self.item.any() else self.kc)
+        """Group the rows that share student, time and question."""
+        return group_codes(self.student, self.time, self.question)
 
     def sorted_by_outcome(self) -> bool:
         """Whether rows that tie in time are so sorted: all, or each student's, KC's or item's."""
@@ -104,6 +108,26 @@ class Codes(NamedTuple):
             if far_beyond_chance(min((change < 0).sum(), (change > 0).sum()), expected):
                 return True
         return False
+
+    def disguised_copies(self, twin: Ints, order: Ints) -> Ints:
+        """For each of the last rows that has no ``twin``, an earlier row that it copies, or -1.
+
+        A copy with another time or name is known by its outcome, as by `like_copies`.
+        """
+        n_old, free = len(self.y) - len(twin), ~np.isnan(self.y)
+        free[n_old:][twin >= 0] = free[twin[twin >= 0]] = False
+        old, new = np.flatnonzero(free[:n_old]), n_old + np.flatnonzero(free[n_old:])
+        sampled = np.isin(self.student, self.student[sample_of(new, self.student)])
+        clues = [([self.student, *more], sampled) for more in ([self.question], [order], [])]
+        renamed_students = [self.time, self.question] if self.time.any() else [order]
+        copy = np.full(len(twin), -1)
+        for keys, tried in [*clues, (renamed_students, free)]:
+            original = pair_up(keys, old[tried[old]], new[tried[new]])
+            pairs = np.array([original, new[tried[new]]])[:, original >= 0]
+            if like_copies(self.y[pairs].ravel(), np.tile(np.arange(pairs.shape[1]), 2), self.y):
+                copy[new - n_old] = pair_up(keys, old, new)
+                break
+        return copy
 
     def _previous_outcome(self, group: Ints) -> Floats:
         order, previous = by_code(group), np.full(len(group), np.nan)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import lkt_helpers as lkt
+from lkt_helpers.rows.levels import pair_up
 
 LOG = lkt.simulate(40, 4)
 POPULATION_MODELS = {
@@ -14,6 +15,18 @@ POPULATION_MODELS = {
 
 def renumbered(log):
     return log.assign(order=range(len(log))).reset_index(drop=True)
+
+
+def test_rows_pair_up_as_a_slow_search_pairs_them():
+    rng = np.random.default_rng(0)
+    for size in rng.integers(60, size=50):
+        keys = list(rng.integers(3, size=(2, size)))
+        old, new = np.split(np.arange(size), [size // 3])
+        left, expected = list(old), []
+        for row in new:
+            alike = [other for other in left if all(key[other] == key[row] for key in keys)]
+            expected.append(left.pop(left.index(alike[0])) if alike else -1)
+        assert pair_up(keys, old, new).tolist() == expected
 
 
 def test_combine_goes_by_time_counts_a_response_once_and_keeps_attrs():

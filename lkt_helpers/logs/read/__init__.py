@@ -14,7 +14,7 @@ from lkt_helpers.logs.read.rules import Reading
 from lkt_helpers.logs.read.shapes import one_row_per_response
 from lkt_helpers.logs.read.sources import Source, open_table
 from lkt_helpers.logs.read.times import SECONDS_IN, durations, read_times
-from lkt_helpers.rows.merge import combine
+from lkt_helpers.rows.combining import combine
 
 
 def read_log(
