@@ -40,7 +40,7 @@ def mend(log: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int], bool]:
     return log, dropped, resort
 
 
-def one_row_each(log: pd.DataFrame, response: Ints) -> pd.DataFrame:
+def one_row_each(log: pd.DataFrame, response: np.ndarray) -> pd.DataFrame:
     """Keep each response's first row, with the KCs of all its rows."""
     response = group_codes(response)
     shared = np.bincount(response)[response] > 1

@@ -78,7 +78,7 @@ def test_assistments_skills_and_durations():
     log = read(header, "10,a,1,n,9_15,1500", "9,a,0,n,7,-3", "11,a,1,,NA,1", "9,a,0,n,8,-3")
     assert log["kc"].tolist() == ["7~~8", "15~~9"]
     np.testing.assert_equal(log["duration"].to_numpy(), [np.nan, 1.5])
-    with pytest.raises(LKTError, match=r"Rows \[2, 3\].*outcomes differ"):
+    with pytest.raises(LKTError, match=r"Rows \[2, 3\] share order_ids but not outcomes"):
         read(header, "9,a,1,n,7,1", "9,a,0,n,8,1")
 
 

@@ -1,18 +1,17 @@
 """Read a user's own file as a log."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
-from lkt_helpers.logs.read.headers import TITLE_ROWS, Choice, Expected, guess
+from lkt_helpers.logs.read.headers import TITLE_ROWS, Choice, guess
 from lkt_helpers.logs.read.report import ReadReport
 from lkt_helpers.logs.read.rules import Reading
 from lkt_helpers.logs.read.shapes import one_row_per_response
-from lkt_helpers.logs.read.sources import Source, open_table
+from lkt_helpers.logs.read.sources import Opener, Source
 from lkt_helpers.logs.read.times import SECONDS_IN, durations, read_times
 from lkt_helpers.rows.combining import combine
 
@@ -118,15 +117,15 @@ def read_log(
     given = {"student": student, "kc": kc if q_matrix is None else False, "item": item}
     given |= {"correct": correct, "time": time, "duration": duration, "order": order}
 
-    expected = Expected([str(name) for name in given.values() if name], header_row)
     logs, report = [], ReadReport()
     for one in source if isinstance(source, list) else [source]:
         for sheet in table if isinstance(table, list) else [table]:
-            opened = open_table(one, sheet, encoding, expected)
-            if (long := one_row_per_response(opened.rows, given, questions)) is not None:
-                opened.rows = long.set_axis(pd.RangeIndex(1, len(long) + 1))
-                opened.notes.append("Each row held several responses, which are counted as rows.")
-            reading = Reading(opened, given, kc_separator)
+            opener = Opener(encoding, header_row, [str(name) for name in given.values() if name])
+            rows = opener.open(one, sheet)
+            if (long := one_row_per_response(rows, given, questions)) is not None:
+                rows = long.set_axis(pd.RangeIndex(1, len(long) + 1))
+                opener.notes.append("Each row held several responses, which are counted as rows.")
+            reading = Reading(rows, opener, given, kc_separator)
             reading.read_students()
             if study:
                 reading.mark_study_trials()
@@ -143,7 +142,7 @@ def read_log(
             if not as_is:
                 reading.mend()
             logs.append(reading.finish())
-            logs[-1].attrs = {"name": opened.name, "simulated": False, **getattr(one, "attrs", {})}
+            logs[-1].attrs = {"name": opener.name, "simulated": False, **getattr(one, "attrs", {})}
             if as_is:
                 logs[-1].attrs["as_is"] = True
             report.add(reading.report)
@@ -156,8 +155,7 @@ def read_log(
     return log
 
 
-@dataclass(frozen=True, eq=False)
-class Preview:
+class Preview(NamedTuple):
     """A file's `columns`, the `guess` of which is which, and its first `rows`."""
 
     columns: list[str]
@@ -177,5 +175,5 @@ def preview_log(
     >>> preview_log(b"user_id,Thema,correct\\n007,add,1").guess
     {'student': 'user_id', 'correct': 'correct'}
     """
-    rows = open_table(source, table, encoding, Expected(row=header_row)).rows
+    rows = Opener(encoding, header_row).open(source, table)
     return Preview(list(rows.columns), guess(list(rows.columns)), rows.head(10).copy())

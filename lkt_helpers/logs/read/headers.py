@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from lkt_helpers.errors import LKTError, suggest
+from lkt_helpers.errors import LKTError, require_choice, suggest
 
 Choice = str | Literal[False] | None  # A header; False for "none"; None for "guess".
+Given = Mapping[str, Choice]  # For each column of a log.
 
 # The usual headers of each column of a log, best first, as `loose` spells them.
 USUAL = {
@@ -41,11 +41,13 @@ class ChoiceNeeded(LKTError):
         return f"{self.cause} Pass {options}."
 
 
-class Expected(NamedTuple):
-    """What the user says of the header: some of its names, and its row, counted from 1."""
-
-    names: Sequence[str] = ()
-    row: int | None = None
+def one_of(choices: list[str], argument: str, given: str | None) -> str:
+    if not choices:
+        raise LKTError(f"The file holds no {argument}. Save the responses as CSV, xlsx or Parquet.")
+    if given is None and len(choices) > 1:
+        raise ChoiceNeeded(f"The file holds several {argument}s.", argument, choices)
+    require_choice(argument, given or choices[0], choices)
+    return given or choices[0]
 
 
 def loose(header: str) -> str:
@@ -59,18 +61,18 @@ def find(headers: Iterable[str], usual: str) -> str | None:
     return next((known[name] for name in usual.split() if name in known), None)
 
 
-def header_row(rows: Sequence[Sequence[str]], expected: Expected) -> int:
-    """The position of the header among a file's first rows, below any titles."""
-    if expected.row:
-        return min(expected.row, len(rows)) - 1
-    return max(range(len(rows)), key=lambda position: likeness(rows, position, expected))
+def find_header(rows: Sequence[Sequence[str]], names: Sequence[str], row: int | None) -> int:
+    """The position of the header among a file's first rows, unless its number is given."""
+    if row:
+        return min(row, len(rows)) - 1
+    return max(range(len(rows)), key=lambda position: likeness(rows, position, names))
 
 
-def likeness(rows: Sequence[Sequence[str]], at: int, expected: Expected) -> tuple[int, int]:
+def likeness(rows: Sequence[Sequence[str]], at: int, names: Sequence[str]) -> tuple[int, int]:
     """How much a row looks like a header: the columns it names, then whether it is wide."""
     cells = [loose(cell) for cell in rows[at]]
     known = sum(not set(usual.split()).isdisjoint(cells) for usual in USUAL.values())
-    known += sum(loose(name) in cells for name in expected.names)
+    known += sum(loose(name) in cells for name in names)
     if known > 1:  # "Ada, Time, Correct" names two, but as data it shares values with other rows.
         others = (row for row in rows if row != rows[at] and len(row) == len(cells))
         known -= len({a for row in others for a, b in zip(rows[at], row) if a == b and a.strip()})
@@ -84,7 +86,7 @@ def distinct(cells: Iterable[str]) -> list[str]:
     headers: list[str] = []
     for position, cell in enumerate(cells, 1):
         name = " ".join(cell.split()) or f"column {position}"
-        numbered = (f"{name}.{number}" if number else name for number in count())
+        numbered = (f"{name}.{number}" if number else name for number in range(position))
         headers.append(next(header for header in numbered if header not in headers))
     return headers
 
@@ -110,7 +112,7 @@ def guess(headers: Sequence[str]) -> dict[str, str]:
     return {role: header for role, header in found.items() if header}
 
 
-def choose(headers: Sequence[str], given: Mapping[str, Choice]) -> dict[str, str]:
+def choose(headers: Sequence[str], given: Given) -> dict[str, str]:
     """The guesses, overridden by the user's choices."""
     named = {role: lookup(headers, role, name) for role, name in given.items() if name}
     # One column can be both the item and the KC, but not both the time and the duration.

@@ -10,6 +10,7 @@ import pandas as pd
 from lkt_helpers.errors import LKTError
 from lkt_helpers.markup import render
 from lkt_helpers.rows.clock import shares_a_clock
+from lkt_helpers.rows.levels import Levels
 
 _NO_CLOCK = "cold_start, splits by time and logitdecevol need a clock that students share."
 
@@ -36,8 +37,9 @@ class ReadReport:
 
     def attach_to(self, log: pd.DataFrame) -> None:
         """Keep the report with its log, as one string: pandas copies `attrs` at every step."""
-        self.summary, self.rows_kept = _summary(log), len(log)
-        self.notes += _limits(log)
+        names = {c: Levels.of(log[c], True).names for c in ("student", "kc", "item") if c in log}
+        self.summary, self.rows_kept = _summary(log, names), len(log)
+        self.notes += _limits(log, names)
         log.attrs["report"] = json.dumps(asdict(self))
 
     def _sections(self) -> dict[str, dict[str, str]]:
@@ -83,9 +85,8 @@ def read_report(log: pd.DataFrame) -> ReadReport:
     return ReadReport(**json.loads(log.attrs["report"]))
 
 
-def _summary(log: pd.DataFrame) -> str:
-    sizes = {"response": len(log), "student": log["student"].nunique()}
-    sizes |= {noun: len(_levels(log, noun.lower())) for noun in ("KC", "item")}
+def _summary(log: pd.DataFrame, names: dict[str, pd.Index]) -> str:
+    sizes = {"response": len(log)} | {c.replace("kc", "KC"): len(x) for c, x in names.items()}
     counts = [f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s" for noun, n in sizes.items() if n]
     summary = f"{log.attrs['name']}: {', '.join(counts)}; {log['correct'].mean():.0%} correct"
     if "time" not in log:
@@ -96,18 +97,17 @@ def _summary(log: pd.DataFrame) -> str:
     return f"{summary}; from {start:,.0f} to {end:,.0f} seconds."
 
 
-def _limits(log: pd.DataFrame) -> list[str]:
+def _limits(log: pd.DataFrame, names: dict[str, pd.Index]) -> list[str]:
     """Notes on what limits a log's use."""
     notes = []
     if "kc" not in log:
         notes.append("No column was taken as the KC. If the file has one, name it with kc=.")
-    for name in ("student", "kc", "item"):
-        levels = pd.Series(sorted(sorted(_levels(log, name)), key=str.lower), dtype=str)
+    for name, levels in names.items():
         if levels.str.contains("\ufffd").any():
             notes.append(f"Broken bytes in {name} were replaced. Try encoding='cp1252'.")
-        if twins := levels[levels.str.lower().duplicated(keep=False)].tolist()[:10]:
+        if twins := sorted(levels[levels.str.lower().duplicated(keep=False)], key=str.lower)[:10]:
             notes.append(f"In {name}, {twins} each have another spelling. Try ignore_case=True.")
-    if log["student"].nunique() == 1:
+    if len(names["student"]) == 1:
         notes.append("There is only one student, so no students can be held out to test a model.")
     if log["correct"].nunique() == 1:
         notes.append("Every outcome is the same, so no model can be fitted. Check correct=.")
@@ -117,8 +117,3 @@ def _limits(log: pd.DataFrame) -> list[str]:
         notes.append(f"Every student starts at time 0, but {_NO_CLOCK}")
     tied = (log["time"] == log.groupby("student", sort=False)["time"].shift()).mean()
     return [*notes, f"{tied:.1%} of the rows have the same time as the student's previous row."]
-
-
-def _levels(log: pd.DataFrame, name: str) -> set[str]:
-    cells = log[name].dropna().unique() if name in log else []
-    return {level for cell in cells for level in cell.split("~~")}

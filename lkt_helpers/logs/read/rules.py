@@ -1,21 +1,17 @@
 """The rules that turn a table into a log, one step at a time, each one reported."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow
 
-from lkt_helpers.errors import LKTError, require_choice, warn
+from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.logs.read import headers, values
-from lkt_helpers.logs.read.headers import Choice, ChoiceNeeded
+from lkt_helpers.logs.read.headers import Choice, ChoiceNeeded, Given
 from lkt_helpers.logs.read.report import ReadReport
-from lkt_helpers.logs.read.sources import Source, SourceTable, open_table
+from lkt_helpers.logs.read.sources import Opener, Source
+from lkt_helpers.parallel import side_by_side
 from lkt_helpers.rows import leaks
 from lkt_helpers.rows.mending import MERGED, mend, one_row_each
 
@@ -25,16 +21,16 @@ _NAMES = ["student", "kc", "item", "step"]
 class Reading:
     """A log in the making: the rows still in, and the columns read so far."""
 
-    def __init__(self, table: SourceTable, given: Mapping[str, Choice], separator: Choice) -> None:
-        self.given, self.typed, self.headers = given, table.typed, list(table.rows.columns)
+    def __init__(self, rows: pd.DataFrame, opener: Opener, given: Given, separator: Choice) -> None:
+        self.given, self.all_text, self.headers = given, opener.all_text, list(rows.columns)
         self.roles = headers.choose(self.headers, given)
-        if not table.typed and re.fullmatch(r"(?i)[-\d.]+|true|false", self.roles["correct"]):
+        if self.all_text and re.fullmatch(r"(?i)[-\d.]+|true|false", self.roles["correct"]):
             raise LKTError(f"The file seems to have no header: it starts {self.headers}. Add one.")
-        if table.rows.empty:
+        if rows.empty:
             raise LKTError("The file has a header but no rows. Export the responses again.")
-        self.log = pd.DataFrame(index=table.rows.index)
-        self.report = ReadReport(rows_read=len(table.rows), notes=table.notes)
-        self.columns = {header: table.rows.pop(header) for header in self.headers}
+        self.log = pd.DataFrame(index=rows.index)
+        self.report = ReadReport(rows_read=len(rows), notes=opener.notes)
+        self.columns = {header: rows.pop(header) for header in self.headers}
         self.datashop = self.find("anonstudentid") is not None
         self.assistments = headers.loose(self.roles.get("order", "")) == "orderid"
         self.kc_separator = False if self.datashop and separator is None else separator
@@ -45,11 +41,11 @@ class Reading:
     def unused(self) -> list[str]:
         return [header for header in self.headers if header not in self.report.columns]
 
-    def cells(self, header: str) -> pd.Series[Any]:
+    def cells(self, header: str) -> pd.Series:
         """A column of the file, for the rows still in."""
-        return self.columns[header].take(self.log.index - self.columns[header].index[0])
+        return self.columns[header].reindex(self.log.index)
 
-    def use(self, role: str, header: str | None = None) -> pd.Series[Any]:
+    def use(self, role: str, header: str | None = None) -> pd.Series:
         """The cells that a column of the log comes from."""
         header = header or self.roles[role]
         cells, repeats = self.cells(header), headers.with_repeats(self.headers, header)
@@ -59,7 +55,7 @@ class Reading:
         self.report.columns.setdefault(header, f"read as {role}")
         return cells
 
-    def drop(self, rows: pd.Series[bool], reason: str) -> None:
+    def drop(self, rows: pd.Series, reason: str) -> None:
         if rows.any():
             self.report.dropped[reason] = int(rows.sum())
             self.log = self.log.loc[~rows].copy()
@@ -97,18 +93,16 @@ class Reading:
         """Each response once: in one sample, and at its first attempt."""
         if (header := self.find("samplename sample")) and (self.datashop or sample):
             samples = values.text(self.use("the sample", header))
-            choices = samples.unique().tolist()
-            if sample is None and len(choices) > 1:
-                raise ChoiceNeeded("The file's samples may repeat each other.", "sample", choices)
-            require_choice("sample", sample or choices[0], choices)
-            self.drop(samples != (sample or choices[0]), "dropped: another sample")
+            chosen = headers.one_of(samples.unique().tolist(), "sample", sample)
+            self.drop(samples != chosen, "dropped: another sample")
         elif sample:
             raise LKTError("The file has no Sample or Sample Name column. Leave out sample=.")
         # ASSISTments 2017 numbers the attempts. In 2009, attempt_count is a total.
         in_2017 = {"attemptCount", "problemId"} <= set(self.headers)
         if header := self.find("attemptcount" if in_2017 else "attemptatstep"):
             attempt = values.require_numbers(self.use("the attempt", header))
-            self.drop((attempt != 1) & self._is_asked(), "dropped: not a first attempt")
+            asked = self.log.get("studied", 0) == 0
+            self.drop((attempt != 1) & asked, "dropped: not a first attempt")
 
     def read_items_and_kcs(self, q_matrix: Source | Mapping[Any, Any] | None) -> None:
         if "item" in self.roles:
@@ -131,18 +125,18 @@ class Reading:
         if "original" in self.headers and (n := (values.text(self.cells("original")) == "0").sum()):
             self.report.notes.append(f"{n:,} rows are scaffolding (original is 0), and were kept.")
 
-    def _kc_model(self, header: str, fate: str) -> pd.Series[str]:
+    def _kc_model(self, header: str, fate: str) -> pd.Series:
         repeats = headers.with_repeats(self.headers, header)
         self.report.columns |= dict.fromkeys(repeats, fate)
         return values.kcs(*map(self.cells, repeats), separator=self.kc_separator)
 
-    def _kcs_of_items(self, q_matrix: Source | Mapping[Any, Any]) -> pd.Series[str]:
+    def _kcs_of_items(self, q_matrix: Source | Mapping[Any, Any]) -> pd.Series:
         """From a dict, a table of items and KCs, or a table of 0s and 1s."""
         if "item" not in self.roles:
             raise LKTError("q_matrix= needs to know each row's item. Name it with item=.")
         if isinstance(q_matrix, Mapping):
             q_matrix = pd.DataFrame(list(q_matrix.items()), columns=["item", "kc"], dtype=object)
-        table = open_table(q_matrix).rows.apply(values.text)
+        table = Opener().open(q_matrix).apply(values.text)
         roles = headers.guess(list(table.columns))
         items = values.names(table.pop(roles.get("item", table.columns[0])))
         used = table.isin(["1", "1.0", "True"])
@@ -166,10 +160,8 @@ class Reading:
     def read_outcomes(self, outcomes: Mapping[Any, int | None], pass_mark: float | None) -> None:
         cells = self.use("correct")
         self.log["correct"], self.report.outcomes = values.outcomes(cells, outcomes, pass_mark)
-        self.drop(self.log["correct"].isna() & self._is_asked(), "dropped: not scored")
-
-    def _is_asked(self) -> pd.Series[bool]:
-        return ~self.log.get("studied", pd.Series(False, self.log.index)).astype(bool)
+        asked = self.log.get("studied", 0) == 0
+        self.drop(self.log["correct"].isna() & asked, "dropped: not scored")
 
     def read_order(self) -> None:
         if "order" in self.roles:
@@ -195,11 +187,10 @@ class Reading:
             response = self.log.groupby(["student", "order"], sort=False).ngroup()
             mixed = self.log["correct"].groupby(response).transform("nunique") > 1
             if mixed.any():
-                rows = response.index[response == response[mixed].iloc[0]].tolist()
-                cause = f"Rows {rows} share a student and an order_id, but their outcomes differ."
+                cause = f"Rows {mixed.index[mixed][:8].tolist()} share order_ids but not outcomes."
                 raise LKTError(f"{cause} Mend them, or pass order=False.")
             self.report.dropped[MERGED] = len(response) - response.nunique()
-            self.log = one_row_each(self.log, np.asarray(response))
+            self.log = one_row_each(self.log, response.to_numpy())
         self.log, dropped, resorted = mend(self.log)
         self.report.add(ReadReport(dropped=dropped))
         if resorted:
@@ -212,7 +203,7 @@ class Reading:
         """The log: its own columns in their types, then the file's other columns."""
         log = self.log.filter([*_NAMES, "correct", "time", "duration", "studied"])
         log = log.astype({"studied": bool} if "studied" in log else {"correct": "int64"})
-        log["order"] = np.arange(len(log))
+        log["order"] = pd.RangeIndex(len(log))
         own = self.log.get("order")
         if own is not None and own.is_unique and (own % 1 == 0).all() and own.abs().max() < 2**53:
             log["order"] = own.astype("int64")
@@ -220,31 +211,25 @@ class Reading:
             log[name] = values.plain(log[name])
             if self.given.get(name) and leaks.gives_answer_away(log, name):
                 warn(f"{name}={self.given[name]!r} seems to give the answer away. Choose another.")
-        for header in headers.kc_models(self.headers):
-            if header in self.unused():
-                log[header] = values.plain(self._kc_model(header, "kept as another KC model"))
+        for header in headers.kc_models(self.unused()):
+            log[header] = values.plain(self._kc_model(header, "kept as another KC model"))
         self.columns = {header: self.columns[header] for header in self.unused()}  # Frees memory.
-        others = {}
-        with ThreadPoolExecutor(2) as threads:
-            for header, cells in zip(self.unused(), threads.map(self._take_out, self.unused())):
-                if cells.isna().all():
-                    self.report.columns[header] = "left out: empty"
-                else:
-                    others[self._safe_name(header, cells, log)] = cells
+        others, kept = {}, side_by_side(self._take_out, self.unused(), worth_it=len(log) > 100_000)
+        for header, cells in zip(self.unused(), kept):
+            if cells.isna().all():
+                self.report.columns[header] = "left out: empty"
+            else:
+                others[self._safe_name(header, cells, log)] = cells
         return pd.DataFrame({**log, **others}, copy=False)
 
-    def _take_out(self, header: str) -> pd.Series[Any]:
-        """One of the other columns. Its memory is freed as the log takes it up."""
-        pyarrow.default_memory_pool().release_unused()
-        cells = self.cells(header)
-        del self.columns[header]
-        return cells if self.typed else values.numbers_or_text(cells)
+    def _take_out(self, header: str) -> pd.Series:
+        cells = self.columns.pop(header).reindex(self.log.index)
+        return values.numbers_or_text(cells) if self.all_text else cells
 
-    def _safe_name(self, header: str, cells: pd.Series[Any], log: pd.DataFrame) -> str:
+    def _safe_name(self, header: str, cells: pd.Series, log: pd.DataFrame) -> str:
         """A name under which a column cannot pass for one of the log's own, or hide a leak."""
         name, is_late = header, leaks.known_after_response(header)
-        every = len(log) // leaks.ROWS_TO_CHECK + 1
-        probe = log.iloc[::every].assign(**{f"{header} ": cells.iloc[::every]})
+        probe = pd.DataFrame({**log, f"{header} ": cells}, copy=False)
         is_leak = not is_late and leaks.gives_answer_away(probe, f"{header} ")
         if is_leak or header in headers.USUAL or header in log:
             suffix = leaks.MARK if is_leak or is_late else " (file)"

@@ -1,9 +1,8 @@
 """Tables with several responses on a row, reshaped to have one."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pandas as pd
 
 from lkt_helpers.errors import LKTError
@@ -16,7 +15,7 @@ _SEQUENCES = {"responses": "correct", "concepts": "kc", "questions": "item", "ti
 
 
 def one_row_per_response(
-    rows: pd.DataFrame, given: Mapping[str, headers.Choice], questions: Sequence[str] | None
+    rows: pd.DataFrame, given: headers.Given, questions: Sequence[str] | None
 ) -> pd.DataFrame | None:
     """The table reshaped, or None if it has one response on a row already."""
     if questions is not None:
@@ -42,9 +41,7 @@ def one_row_per_response(
     return _from_mark_book(rows, numbered, given)
 
 
-def _from_mark_book(
-    rows: pd.DataFrame, questions: list[str], given: Mapping[str, headers.Choice]
-) -> pd.DataFrame:
+def _from_mark_book(rows: pd.DataFrame, questions: list[str], given: headers.Given) -> pd.DataFrame:
     """A row per student, and a column per question."""
     rows = rows[~values.text(rows.iloc[:, 0]).str.fullmatch("(?i)(overall )?average|mean|total")]
     marks = rows[questions].apply(values.text).replace("-", "")
@@ -61,13 +58,12 @@ def _from_mark_book(
     if "student" not in roles and given["student"] is None:
         rows["student"] = rows[identifier] if identifier else rows.index
     long = rows.loc[rows.index.repeat(len(questions))]
-    return long.assign(item=np.tile(questions, len(rows)), correct=marks.to_numpy().ravel())
+    return long.assign(item=questions * len(rows), correct=marks.to_numpy().ravel())
 
 
 def _from_sequences(rows: pd.DataFrame) -> pd.DataFrame:
     """A row per stretch of a student's responses, padded with -1, as pyKT writes."""
-    lists = [*_SEQUENCES, "usetimes", "selectmasks", "is_repeat"]
-    lists = [name for name in lists if name in rows]
+    lists = [name for name in (*_SEQUENCES, "usetimes", "selectmasks", "is_repeat") if name in rows]
     split = {name: values.text(rows[name]).str.strip("[]").str.split(", ?|~~") for name in lists}
     if any(not split[name].map(len).equals(split["responses"].map(len)) for name in lists):
         raise LKTError(f"The lists in {lists} must be equally long on each row.")

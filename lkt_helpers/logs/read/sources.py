@@ -10,10 +10,9 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow.parquet
@@ -21,16 +20,9 @@ from charset_normalizer import from_bytes
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from lkt_helpers.errors import LKTError, require_choice
+from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import shapes
-from lkt_helpers.logs.read.headers import (
-    TITLE_ROWS,
-    ChoiceNeeded,
-    Expected,
-    distinct,
-    header_row,
-    likeness,
-)
+from lkt_helpers.logs.read.headers import TITLE_ROWS, distinct, find_header, likeness, one_of
 from lkt_helpers.logs.read.values import TEXT
 from lkt_helpers.rows.levels import cell_text
 
@@ -41,72 +33,95 @@ MAX_BYTES = 32 * 10**9  # Some 80 million rows of a DataShop transaction export.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _TABLE = r"(?i)(.*/)?(?!\.|readme|terms)[^/]+\.(txt|csv|tsv|tab|xlsx|xls|ods|parquet|gz)"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, csv.Error, UnicodeError)
-_NOTHING = Expected()
 
 
-@dataclass
-class SourceTable:
-    """A file's rows, indexed by the row numbers that a spreadsheet would show."""
+class Opener:
+    """Opens a source, given what the user says of it: such as some ``names`` in its header."""
 
-    rows: pd.DataFrame
-    typed: bool  # Whether the columns have types of their own, or are all text.
-    name: str = "your data"
-    notes: list[str] = field(default_factory=list)
+    def __init__(
+        self, encoding: str | None = None, header_row: int | None = None, names: Sequence[str] = ()
+    ) -> None:
+        self.encoding, self.header_row, self.names = encoding, header_row, names
+        self.name, self.all_text = "your data", False  # A DataFrame's columns have their own types.
+        self.notes: list[str] = []
 
+    def open(self, source: Any, table: str | None = None) -> pd.DataFrame:
+        """The rows below the header, indexed by the row numbers that a spreadsheet would show."""
+        if hasattr(source, "to_pandas"):  # A table of polars, Arrow or their kin.
+            source = source.to_pandas()
+        if isinstance(source, pd.DataFrame):
+            return _numbered(source)
+        if isinstance(source, str | os.PathLike):
+            with Path(source).expanduser().absolute().open("rb") as stream:
+                self.name = Path(source).name
+                return self.open(stream, table)
+        if isinstance(source, io.TextIOBase):
+            source, self.encoding = source.read().encode(), "utf-8"
+        if isinstance(source, bytes | bytearray | memoryview):
+            source = io.BytesIO(source)
+        if not hasattr(source, "seek"):
+            raise LKTError(f"Pass a path, bytes or a DataFrame, not {type(source).__name__}.")
+        try:
+            return self._read(source, table)
+        except (*_DAMAGE, CalamineError, pyarrow.ArrowException) as error:
+            raise LKTError(f"The file is damaged or uneven ({error}). Save it again.") from None
 
-def open_table(
-    source: Source,
-    table: str | None = None,
-    encoding: str | None = None,
-    expected: Expected = _NOTHING,
-) -> SourceTable:
-    """The rows of a source, below its header."""
-    if isinstance(source, pd.DataFrame):
-        return _typed(source)
-    if hasattr(source, "to_pandas"):  # A table of polars, Arrow or their kin.
-        return open_table(source.to_pandas())
-    if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        if not path.is_file():
-            raise FileNotFoundError(f"There is no file at {path.absolute()}. Check its name.")
-        with path.open("rb") as stream:
-            return replace(open_table(stream, table, encoding, expected), name=path.name)
-    if isinstance(source, io.TextIOBase):
-        source, encoding = source.read().encode(), "utf-8"
-    if isinstance(source, bytes | bytearray | memoryview):
-        source = io.BytesIO(source)
-    if not hasattr(source, "seek"):
-        raise LKTError(f"Pass a path, a file's bytes or a DataFrame, not {type(source).__name__}.")
-    try:
-        return _read(source, table, encoding, expected)
-    except (*_DAMAGE, CalamineError, pyarrow.ArrowException) as error:
-        raise LKTError(f"The file is damaged or uneven ({error}). Mend or save it again.") from None
+    def _read(self, file: Any, table: str | None) -> pd.DataFrame:
+        """A file's first bytes say what kind it is."""
+        if not isinstance(file, zipfile.ZipExtFile):
+            _require_size(file.seek(0, os.SEEK_END))
+        magic = _rewound(file).read(4)
+        if magic.startswith(b"\x1f\x8b"):
+            return self._read(gzip.open(_rewound(file)), table)
+        if magic == b"PAR1":
+            parquet = pyarrow.parquet.ParquetFile(file)
+            _require_size(8 * parquet.metadata.num_rows * parquet.metadata.num_columns)
+            return self.open(parquet.read())
+        if magic == b"\xd0\xcf\x11\xe0":  # xls
+            return self._read_workbook(file, table)
+        if magic != b"PK\x03\x04":
+            return self._read_text(file, self.encoding or _encoding_of(file))
+        archive = zipfile.ZipFile(file)
+        _require_size(sum(member.file_size for member in archive.infolist()))
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # xlsx or ods
+            return self._read_workbook(file, table)
+        name = one_of([x for x in archive.namelist() if re.fullmatch(_TABLE, x)], "table", table)
+        self.notes.append(f"Read {name!r} from the zip.")
+        return self._read(archive.open(name), None)
 
+    def _read_text(self, file: IO[bytes], encoding: str) -> pd.DataFrame:
+        lines = list(_lines(file, encoding, 1 << 20))[:TITLE_ROWS]
+        if not "".join(lines).strip():
+            raise LKTError("The file is empty. It needs a header and one row per response.")
+        if re.fullmatch(shapes.THREE_LINES, "".join(lines[:3])):
+            return self.open(shapes.from_three_lines(_lines(file, encoding)))
+        tops = {"\t": [line.split("\t") for line in lines]}
+        tops |= {m: [*csv.reader(lines, delimiter=m, skipinitialspace=True)] for m in ";,|"}
+        at = {mark: find_header(top, self.names, self.header_row) for mark, top in tops.items()}
+        mark = max(tops, key=lambda mark: (likeness(tops[mark], at[mark], self.names), -at[mark]))
+        advice = " If names look garbled, pass another encoding=." if encoding == "cp1252" else ""
+        self.notes.append(f"The text was read as {encoding}.{advice}")
+        cells = _split(file, encoding, mark, titles=at[mark], width=len(tops[mark][at[mark]]))
+        return self._below(cells, at[mark])
 
-def _read(
-    file: IO[bytes], table: str | None, encoding: str | None, expected: Expected
-) -> SourceTable:
-    """A file's first bytes say what kind it is."""
-    if not isinstance(file, zipfile.ZipExtFile):
-        _require_size(file.seek(0, os.SEEK_END))
-    magic = _rewound(file).read(4)
-    if magic.startswith(b"\x1f\x8b"):
-        return _read(cast(IO[bytes], gzip.open(_rewound(file))), table, encoding, expected)
-    if magic == b"PAR1":
-        parquet = pyarrow.parquet.ParquetFile(file)
-        _require_size(8 * parquet.metadata.num_rows * parquet.metadata.num_columns)
-        return _typed(parquet.read().to_pandas())
-    if magic == b"\xd0\xcf\x11\xe0":  # xls
-        return _read_workbook(file, table, expected)
-    if magic != b"PK\x03\x04":
-        return _read_text(file, encoding or _encoding_of(file), expected)
-    archive = zipfile.ZipFile(file)
-    _require_size(sum(member.file_size for member in archive.infolist()))
-    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # xlsx or ods
-        return _read_workbook(file, table, expected)
-    name = _pick([name for name in archive.namelist() if re.fullmatch(_TABLE, name)], table)
-    found = _read(archive.open(name), None, encoding, expected)
-    return replace(found, notes=[f"Read {name!r} from the zip.", *found.notes])
+    def _read_workbook(self, file: IO[bytes], table: str | None) -> pd.DataFrame:
+        book = CalamineWorkbook.from_filelike(_rewound(file))
+        # calamine 0.12 asks for load_merged_cells=, which earlier releases refuse.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            sheets = {name: _cells_of(book.get_sheet_by_name(name)) for name in book.sheet_names}
+        tops = {name: cells[:TITLE_ROWS] for name, cells in sheets.items() if cells}
+        at = {name: find_header(top, self.names, self.header_row) for name, top in tops.items()}
+        logs = [name for name in tops if likeness(tops[name], at[name], self.names)[0]]
+        name = one_of(logs if logs and table is None else list(tops), "table", table)
+        self.notes.append(f"Read the sheet {name!r} of {book.sheet_names}.")
+        return self._below(pd.DataFrame(sheets[name][at[name] :], dtype=TEXT), at[name])
+
+    def _below(self, cells: pd.DataFrame, titles: int) -> pd.DataFrame:
+        self.all_text = True
+        if titles:
+            self.notes.append(f"The header is row {titles + 1}; the rows above it were skipped.")
+        rows = cells[1:].set_axis(pd.RangeIndex(titles + 2, titles + len(cells) + 1))
+        return rows.set_axis(distinct(cells.iloc[0]), axis=1)
 
 
 def _rewound(file: IO[bytes]) -> IO[bytes]:
@@ -131,21 +146,6 @@ def _lines(file: IO[bytes], encoding: str, size: int = -1) -> Iterator[str]:
     return (line.lstrip("\ufeff") for line in text)
 
 
-def _read_text(file: IO[bytes], encoding: str, expected: Expected) -> SourceTable:
-    lines = list(_lines(file, encoding, 1 << 20))[:TITLE_ROWS]
-    if not "".join(lines).strip():
-        raise LKTError("The file is empty. It needs a header and one row per response.")
-    if re.fullmatch(shapes.THREE_LINES, "".join(lines[:3])):
-        return _typed(shapes.from_three_lines(_lines(file, encoding)))
-    tops = {"\t": [line.split("\t") for line in lines]}
-    tops |= {mark: [*csv.reader(lines, delimiter=mark, skipinitialspace=True)] for mark in ";,|"}
-    at = {mark: header_row(top, expected) for mark, top in tops.items()}
-    mark = max(tops, key=lambda mark: (likeness(tops[mark], at[mark], expected), -at[mark]))
-    cells = _split(file, encoding, mark, titles=at[mark], width=len(tops[mark][at[mark]]))
-    advice = " If names look garbled, pass another encoding=." if encoding == "cp1252" else ""
-    return _below_header(cells, at[mark], f"The text was read as {encoding}.{advice}")
-
-
 def _split(file: IO[bytes], encoding: str, mark: str, titles: int, width: int) -> pd.DataFrame:
     """The cells of the header and of the rows below it."""
     quote = mark != "\t" and '"'  # DataShop writes what students type, stray quotes and all.
@@ -165,12 +165,12 @@ def _split(file: IO[bytes], encoding: str, mark: str, titles: int, width: int) -
     ).to_pandas(types_mapper=lambda _: TEXT)
 
     # Arrow does not object when a quotation mark breaks a row in two, or swallows the next.
-    short = cells[cells[names[-1]].isna()]
-    if not quote:
-        if (broken := short.ffill(axis=1)[names[-1]].astype(TEXT).str.fullmatch('"[^"]*')).any():
-            row = titles + 1 + broken.index[broken][0]
-            raise LKTError(f"Row {row} has a line break in a cell. Save the file with commas.")
-    elif len(short) or titles + len(cells) < sum(1 for _ in _lines(file, encoding)):
+    short = cells[names[-1]].isna()
+    if not quote and short.any():
+        broken = cells[short].ffill(axis=1)[names[-1]].astype(TEXT).str.fullmatch('"[^"]*')
+        if rows := (titles + 1 + broken.index[broken]).tolist():
+            raise LKTError(f"Row {rows[0]} has a line break in a cell. Save the file with commas.")
+    if quote and (short.any() or titles + len(cells) < sum(1 for _ in _lines(file, encoding))):
         _require_closed_quotes(_lines(file, encoding), mark)
     return cells.apply(_unquote, start=" " if quote else '"')
 
@@ -184,25 +184,12 @@ def _require_closed_quotes(lines: Iterator[str], mark: str) -> None:
         raise LKTError(f"Row {row} has a quotation mark that is never closed.") from None
 
 
-def _unquote(cells: "pd.Series[str]", start: str) -> "pd.Series[str]":
+def _unquote(cells: pd.Series, start: str) -> pd.Series:
     """Strip the quotes that Arrow leaves around a cell: in a tab file, and after a space."""
     if not cells.str.startswith(start).any():
         return cells
     inside = cells.str.lstrip().str[1:-1].str.replace('""', '"')
     return cells.mask(cells.str.fullmatch(' *".*"', na=False), inside)
-
-
-def _read_workbook(file: IO[bytes], table: str | None, expected: Expected) -> SourceTable:
-    book = CalamineWorkbook.from_filelike(_rewound(file))
-    # calamine 0.12 asks for load_merged_cells=, which earlier releases refuse.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        sheets = {name: _cells_of(book.get_sheet_by_name(name)) for name in book.sheet_names}
-    tops = {name: cells[:TITLE_ROWS] for name, cells in sheets.items() if cells}
-    at = {name: header_row(top, expected) for name, top in tops.items()}
-    logs = [name for name in tops if likeness(tops[name], at[name], expected)[0]]
-    name = _pick(logs if logs and table is None else list(tops), table)
-    cells = pd.DataFrame(sheets[name][at[name] :], dtype=TEXT)
-    return _below_header(cells, at[name], f"Read the sheet {name!r} of {book.sheet_names}.")
 
 
 def _cells_of(sheet: CalamineSheet) -> list[list[str]]:
@@ -214,30 +201,13 @@ def _cells_of(sheet: CalamineSheet) -> list[list[str]]:
     return rows
 
 
-def _typed(frame: pd.DataFrame) -> SourceTable:
+def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
     if frame.index.name is None and frame.index.inferred_type == "string":
         frame = frame.rename_axis("column 1")  # As it is called once the table is saved.
     in_index = [name for name in frame.index.names if name is not None and name not in frame]
     rows = frame.reset_index(in_index) if in_index else frame.copy(deep=False)
     rows.index, rows.attrs = pd.RangeIndex(1, len(rows) + 1), {}
-    rows.columns = pd.Index(distinct(map(str, rows.columns)))
-    return SourceTable(rows, typed=True)
-
-
-def _below_header(cells: pd.DataFrame, titles: int, note: str) -> SourceTable:
-    rows = cells[1:].set_axis(pd.RangeIndex(titles + 2, titles + len(cells) + 1))
-    if titles:
-        note += f" The header is row {titles + 1}; the rows above it were skipped."
-    return SourceTable(rows.set_axis(distinct(cells.iloc[0]), axis=1), typed=False, notes=[note])
-
-
-def _pick(tables: list[str], table: str | None) -> str:
-    if not tables:
-        raise LKTError("The file holds no table. Save the responses as CSV, xlsx or Parquet.")
-    if table is None and len(tables) > 1:
-        raise ChoiceNeeded("The file holds several tables.", "table", tables)
-    require_choice("table", table or tables[0], tables)
-    return table or tables[0]
+    return rows.set_axis(distinct(map(str, rows.columns)), axis=1)
 
 
 def _require_size(size: int) -> None:

@@ -1,11 +1,8 @@
 """When each response was given, and how long it took."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +17,7 @@ from lkt_helpers.rows.leaks import MARK
 
 SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": DAY}
 
-_UNIT_WORDS = {"ms": "ms|msec|millis(econds)?", "min": "mins?|minutes", "s": "s|secs?|seconds"}
+_UNITS = {"ms": "ms msec millis milliseconds", "min": "min mins minutes", "s": "s sec secs seconds"}
 _EPOCH = (5e8, 5e9)  # Seconds since 1970 that fall between 1985 and 2128.
 _EXCEL_DAYS = (36_526, 55_000)  # The years 2000 to 2050, as spreadsheets count days.
 _PACKED_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?"  # 20240313 is not a number.
@@ -46,8 +43,8 @@ _OFFSETS |= {"CST": "-6", "CDT": "-5", "MST": "-7", "MDT": "-6", "PST": "-8", "P
 def read_times(
     reading: Reading, unit: str | None, spelling: str | None, dayfirst: bool | None
 ) -> None:
-    header = reading.roles.get("time") or _find_times(reading)
-    if header is None:
+    header = reading.roles.get("time") or (reading.given["time"] is None and _find_times(reading))
+    if not header:
         return
     cells, date = reading.use("time", header), reading.find("date")
     if date not in (None, header) and _starts_like(cells, r"^\d\d?:[\d:.]+\D*$"):
@@ -68,15 +65,13 @@ def read_times(
     reading.drop(reading.log["time"].isna(), "dropped: no time")
 
 
-def _starts_like(cells: pd.Series[Any], pattern: str) -> bool:
+def _starts_like(cells: pd.Series, pattern: str) -> bool:
     first = values.filled(cells.head(100))
     return len(first) > 0 and bool(first.str.contains(pattern).all())
 
 
 def _find_times(reading: Reading) -> str | None:
     """A column whose values are dates, or time counted from 1970, whatever its header."""
-    if reading.given["time"] is False:
-        return None
     found = []
     for header in reading.unused():
         counted = re.search("(?i)time|date|stamp|_at$|^ts$", header)
@@ -93,8 +88,8 @@ def _find_times(reading: Reading) -> str | None:
 
 
 def _from_dates(
-    reading: Reading, cells: pd.Series[Any], spelling: str | None, dayfirst: bool | None
-) -> pd.Series[Any]:
+    reading: Reading, cells: pd.Series, spelling: str | None, dayfirst: bool | None
+) -> pd.Series:
     if cells.dtype.kind == "M":
         times = pd.to_datetime(cells, utc=True).dt.tz_convert(None)
         zones = pd.Series("UTC" if cells.dt.tz else "", cells.index)
@@ -111,10 +106,10 @@ def _from_dates(
         zones = zones.mask(zones == "", beside).fillna("")
     if (zones != "").any():
         reading.report.notes.append("Times with a zone were converted to UTC.")
-    return _in_utc(times, zones)
+    return _in_utc(times.astype("datetime64[ns]"), zones)
 
 
-def _spelling_of(cells: pd.Series[str], dayfirst: bool | None, datashop: bool) -> str:
+def _spelling_of(cells: pd.Series, dayfirst: bool | None, datashop: bool) -> str:
     """The spelling that fits most cells. If another gives other dates, ask."""
     cells = cells.iloc[:: len(cells) // 1000 + 1]
     marks = re.findall(r"[^\w\s]", cells.iloc[0])
@@ -136,7 +131,7 @@ def _spelling_of(cells: pd.Series[str], dayfirst: bool | None, datashop: bool) -
     return best
 
 
-def _parse(cells: pd.Series[str], spelling: str) -> pd.Series[Any]:
+def _parse(cells: pd.Series, spelling: str) -> pd.Series:
     """The dates, missing where the spelling does not fit."""
     try:
         times = pd.to_datetime(cells, format=spelling, utc=True, errors="coerce")
@@ -146,15 +141,13 @@ def _parse(cells: pd.Series[str], spelling: str) -> pd.Series[Any]:
     return times.where(is_a_date).dt.tz_convert(None)
 
 
-def _in_utc(times: pd.Series[Any], zones: pd.Series[str]) -> pd.Series[Any]:
-    """Times in UTC. Those without a zone are left as they are."""
-    times = times.astype("datetime64[ns]")
+def _in_utc(times: pd.Series, zones: pd.Series) -> pd.Series:
+    """Times in UTC. Those without a zone are left as they are. Autumn's double hour is summer's."""
     for name in set(zones.unique()) - {""}:
         rows, offset = zones == name, re.fullmatch(_OFFSET, _OFFSETS.get(name, name))
-        summer = np.ones(rows.sum(), bool)  # For the hour that comes twice in autumn.
         try:
             zone = pd.Timestamp(f"2000-01-01 00:00{offset[2]}").tz if offset else name
-            local = times[rows].dt.tz_localize(zone, summer, "shift_forward")
+            local = times[rows].dt.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
             times[rows] = local.dt.tz_convert(None)
         except (KeyError, OSError, ValueError):
             if not rows.all():  # One zone for all, though unknown, changes no gap.
@@ -162,7 +155,7 @@ def _in_utc(times: pd.Series[Any], zones: pd.Series[str]) -> pd.Series[Any]:
     return times
 
 
-def _require_readable(cells: pd.Series[Any], unreadable: pd.Series[bool]) -> None:
+def _require_readable(cells: pd.Series, unreadable: pd.Series) -> None:
     if unreadable.any():
         raise LKTError(
             f"{values.describe(values.text(cells[unreadable]))}, which cannot be read as a date. "
@@ -171,7 +164,7 @@ def _require_readable(cells: pd.Series[Any], unreadable: pd.Series[bool]) -> Non
         )
 
 
-def _from_numbers(reading: Reading, numbers: pd.Series[float], unit: str) -> pd.Series[Any]:
+def _from_numbers(reading: Reading, numbers: pd.Series, unit: str) -> pd.Series:
     """Dates, if the numbers count from 1970 or are a spreadsheet's; otherwise seconds."""
     reading.report.notes.append(f"Times are numbers, read with time_unit={unit!r}.")
     seconds = ((numbers - 25_569) * DAY).round(3) if unit == "excel" else numbers * SECONDS_IN[unit]
@@ -181,7 +174,7 @@ def _from_numbers(reading: Reading, numbers: pd.Series[float], unit: str) -> pd.
     return pd.to_datetime((seconds * 1e6).round(), unit="us").astype("datetime64[ns]")
 
 
-def _unit_of(reading: Reading, numbers: pd.Series[float]) -> str:
+def _unit_of(reading: Reading, numbers: pd.Series) -> str:
     numbers, header, students = numbers.dropna(), str(numbers.name), reading.log["student"]
     for unit in ("s", "ms", "us", "ns"):
         if (numbers * SECONDS_IN[unit]).between(*_EPOCH).mean() > 0.9:
@@ -204,17 +197,15 @@ def _unit_of(reading: Reading, numbers: pd.Series[float]) -> str:
 
 
 def _unit_in_header(header: str) -> str | None:
-    words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", header)]
-    named = (u for u, names in _UNIT_WORDS.items() for word in words if re.fullmatch(names, word))
-    return next(named, None)
+    words = {word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", header)}
+    return next((unit for unit, names in _UNITS.items() if words & {*names.split()}), None)
 
 
-def durations(cells: pd.Series[Any], unit: str | None) -> pd.Series[float]:
+def durations(cells: pd.Series, unit: str | None) -> pd.Series:
     """Seconds, missing where blank or negative."""
     if cells.dtype.kind == "m" or _starts_like(cells, r"\d:\d\d:\d\d"):
         cells = values.filled(cells)
-        clocks = cells.astype(object).where(cells.str.contains(":"))
-        spans = pd.to_timedelta(clocks, errors="coerce")
+        spans = pd.to_timedelta(cells.where(cells.str.contains(":")), errors="coerce")
         if spans.hasnans:
             raise LKTError(f"{values.describe(cells[spans.isna()])}. Write all as h:mm:ss.")
         seconds = spans.dt.total_seconds()

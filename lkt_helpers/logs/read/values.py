@@ -1,7 +1,5 @@
 """From a file's cells to identifiers, KCs, outcomes and numbers."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter
@@ -14,7 +12,7 @@ import pyarrow
 
 from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read.headers import Choice, ChoiceNeeded
-from lkt_helpers.rows.levels import cell_text
+from lkt_helpers.rows.levels import cell_text, distinct_cells
 
 TEXT = pd.StringDtype("pyarrow")  # Cells while they are being read. A blank one is "".
 # What tools write for "no value". In a name these are ordinary text: NA can be a student.
@@ -36,49 +34,47 @@ class UnknownOutcomes(LKTError):
     meanings: dict[str, int | None]
 
 
-def per_value(cells: pd.Series[Any], convert: Callable[[Any], Any], dtype: Any) -> pd.Series[Any]:
-    """Convert each distinct value once. A missing one is converted as ""."""
-    codes, values = cells.factorize()
-    converted = pd.array([*map(convert, values.tolist()), convert("")], dtype=dtype)
+def per_value(cells: pd.Series, convert: Callable[[str], Any], dtype: Any) -> pd.Series:
+    """Convert each distinct cell once, as text."""
+    codes, texts = distinct_cells(cells.array)
+    converted = pd.array([*map(convert, texts.tolist())], dtype=dtype)
     return pd.Series(converted.take(codes), cells.index, name=cells.name)
 
 
-def text(cells: pd.Series[Any]) -> pd.Series[str]:
+def text(cells: pd.Series) -> pd.Series:
     """Cells of any type as text, without the spaces around them."""
-    if cells.dtype == object:
-        cells = cells.map(cell_text, na_action="ignore").astype(TEXT)
-    if not isinstance(cells.dtype, pd.StringDtype):
-        cells = per_value(cells, cell_text, TEXT)
-    return cells.astype(TEXT).fillna("").str.strip()
+    if isinstance(cells.dtype, pd.StringDtype):
+        return cells.astype(TEXT).fillna("").str.strip()
+    return per_value(cells, str.strip, TEXT)
 
 
-def filled(cells: pd.Series[Any]) -> pd.Series[str]:
+def filled(cells: pd.Series) -> pd.Series:
     """The cells that hold a value, as text."""
     cells = text(cells)
     return cells[~cells.isin(MISSING)]
 
 
-def names(cells: pd.Series[Any]) -> pd.Series[str]:
+def names(cells: pd.Series) -> pd.Series:
     """Identifiers. Those that look the same are the same; 007 and 7 are not."""
     if cells.dtype.kind == "f" and (cells.abs() >= 2**53).any():
         raise LKTError(f"The IDs in {cells.name!r} are too long for floats. Store them as text.")
-    return per_value(cells if cells.dtype == TEXT else text(cells), _name, TEXT)
+    return per_value(cells, _name, TEXT)
 
 
 def _name(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", cell)).split())
 
 
-def kcs(*columns: pd.Series[Any], separator: Choice = False) -> pd.Series[str]:
+def kcs(*columns: pd.Series, separator: Choice = False) -> pd.Series:
     """Each row's KCs, from one column or several: sorted, without repeats, joined by ~~."""
     cells, *others = (_split_tags(text(column), separator) for column in columns)
     for other in others:
         cells = cells + "~~" + other
     tidy = {cell: sorted({*map(_name, cell.split("~~"))} - {"", "."}) for cell in cells.unique()}
-    return per_value(cells, lambda cell: "~~".join(tidy.get(cell, [])), TEXT)
+    return per_value(cells, lambda cell: "~~".join(tidy[cell]), TEXT)
 
 
-def _split_tags(cells: pd.Series[str], separator: Choice) -> pd.Series[str]:
+def _split_tags(cells: pd.Series, separator: Choice) -> pd.Series:
     """Lists of tags, such as 4 9, 4;9 or ['add', 'carry'], joined by ~~."""
     if separator is not None:
         return cells.str.replace(separator, "~~", regex=False) if separator else cells
@@ -98,15 +94,15 @@ def _split_tags(cells: pd.Series[str], separator: Choice) -> pd.Series[str]:
     return cells
 
 
-def plain(cells: pd.Series[str]) -> pd.Series[str]:
+def plain(cells: pd.Series) -> pd.Series:
     """Text in pandas' default string type, with blanks as missing values."""
     cells = cells.mask(cells == "") if (cells == "").any() else cells
     return pd.Series(pyarrow.array(cells).to_pandas()).set_axis(cells.index)
 
 
 def outcomes(
-    cells: pd.Series[Any], extra: Mapping[Any, int | None], pass_mark: float | None
-) -> tuple[pd.Series[float], dict[str, int | None]]:
+    cells: pd.Series, extra: Mapping[Any, int | None], pass_mark: float | None
+) -> tuple[pd.Series, dict[str, int | None]]:
     """1, 0, or NaN for a row to drop; and what the first few values were taken to mean."""
     chosen = {_outcome_key(value): meaning for value, meaning in extra.items()}
 
@@ -145,7 +141,7 @@ def _outcome_key(value: object) -> str:
     return cell_text(round(points / out_of, 9)) if out_of else key
 
 
-def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:
+def numbers(cells: pd.Series) -> pd.Series | None:
     """The cells as numbers, NaN where missing. None unless all are plain numbers."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.astype(float).replace([np.inf, -np.inf], np.nan)
@@ -161,7 +157,7 @@ def numbers(cells: pd.Series[Any]) -> pd.Series[float] | None:
         return None
 
 
-def require_numbers(cells: pd.Series[Any]) -> pd.Series[float]:
+def require_numbers(cells: pd.Series) -> pd.Series:
     found = numbers(cells)
     if found is None:
         cells = filled(cells)
@@ -173,19 +169,19 @@ def require_numbers(cells: pd.Series[Any]) -> pd.Series[float]:
     return found
 
 
-def numbers_or_text(cells: pd.Series[str]) -> pd.Series[Any]:
+def numbers_or_text(cells: pd.Series) -> pd.Series:
     """A column of unknown meaning: numbers, unless that would spoil an identifier such as 007."""
-    cells = text(cells)
+    pyarrow.default_memory_pool().release_unused()  # That of the columns before this one.
     found = numbers(cells) if (cells != "").any() else None
-    if found is None or found.isna().all() or cells.str.match("(?:0[0-9]|[0-9]{16})").any():
-        return plain(cells)
+    if found is None or found.isna().all() or cells.str.match(r"\s*(?:0[0-9]|[0-9]{16})").any():
+        return plain(text(cells))
     if (found % 1 == 0).all():
         return found.astype("int64") if found.abs().max() < 2**53 else found
-    same = found.nunique() == cells[found.notna()].nunique()  # Unit 1.10 is not unit 1.1.
-    return found if same else plain(cells)
+    same = found.nunique() == filled(cells).nunique()  # Unit 1.10 is not unit 1.1.
+    return found if same else plain(text(cells))
 
 
-def describe(cells: pd.Series[str]) -> str:
+def describe(cells: pd.Series) -> str:
     """The start of an error message: which values a column has, and where."""
     firsts = cells.drop_duplicates()
     shown = ", ".join(f"{value[:40]!r} (row {row})" for row, value in firsts.head(8).items())
