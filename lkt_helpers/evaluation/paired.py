@@ -23,6 +23,7 @@ from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.tables import Table, noted
 
 Scorer = Callable[[Ints], float]
+TOO_NARROW = "few students: the interval tends to be too narrow"
 
 
 def paired_difference(
@@ -74,13 +75,10 @@ def paired_difference(
         elif by and count < 2:
             note = ONE_STUDENT
         else:
-            note = (
-                "few students: the interval tends to be too narrow" if count < FEW_STUDENTS else ""
-            )
+            note = TOO_NARROW if count < FEW_STUDENTS else ""
             data = [scorer(metric, y, p, students) for p in pair]
-            draws = np.array(
-                resample(_difference, data, count, resamples, seed, "Resampling students")
-            )
+            drawn = resample(_difference, data, count, resamples, seed, "Resampling students")
+            draws = np.array(drawn)
         low, high = interval(draws, level)
         row = {"group": group, "metric": metric, "a": first, "b": second}
         row |= {"difference": first - second, "low": low, "high": high}

@@ -83,10 +83,8 @@ class BatchHistory(History):
     def previous_level(self, at_first: str) -> Value:
         students, n = self.timeline.levels("student"), len(self.timeline)
         last, before = np.full((len(students.names), 1), -1.0), np.empty((1, n))
-        rows = np.arange(n, dtype=float)
-        kernels.running_pass(Latest)(
-            students.codes, self.timeline.y_or_study, rows, 0.0, last, before
-        )
+        y, rows = self.timeline.y_or_study, np.arange(n, dtype=float)
+        kernels.running_pass(Latest)(students.codes, y, rows, 0.0, last, before)
         cells = np.append(self.levels.text(), at_first)  # which row -1 gets
         if self.final is not None:
             slot = Slot(Latest, "student", self.component, start=(at_first,))

@@ -14,34 +14,34 @@ from lkt_helpers.rows.cells import STUDY
 from lkt_helpers.rows.clock import DAY
 
 
-@built_in(Family.TIMING, prior_sd=3)
+@built_in(Family.TIMING, prior_sd=3, momentary=True)
 def recency(history: History, d: float = 0.3, *, ignore_gap: float | None = None) -> Value:
     """How recent the last try was: ``(t - t_n)^-d`` (the 2023 paper)."""
     ends = history.summary(Ends, "time")
     return ends.begun * elapsed(history.time(ignore_gap) - ends.last) ** -d
 
 
-@built_in(Family.TIMING, prior_sd=3)
+@built_in(Family.TIMING, prior_sd=3, momentary=True)
 def recencysuc(history: History, d: float = 0.3) -> Value:
     """How recent the last try was, if it was one of the successes:
     ``(t - t_n)^-d v_n`` (the R package)."""
     return recency(history, d) * (history.summary(Ends, "time").last_outcome == 1)
 
 
-@built_in(Family.TIMING, prior_sd=3)
+@built_in(Family.TIMING, prior_sd=3, momentary=True)
 def recencyfail(history: History, d: float = 0.3) -> Value:
     """How recent the last try was, if it was one of the failures:
     ``(t - t_n)^-d (1 - v_n)`` (the R package)."""
     return recency(history, d) * (history.summary(Ends, "time").last_outcome == 0)
 
 
-@built_in(Family.TIMING, prior_sd=3)
+@built_in(Family.TIMING, prior_sd=3, momentary=True)
 def recencystudy(history: History, d: float = 0.3, *, ignore_gap: float | None = None) -> Value:
     """How recent the last try was, if it was a study trial: ``recency, or 0`` (the R package)."""
     return recency(history, d, ignore_gap=ignore_gap) * _last_was_study(history)
 
 
-@built_in(Family.TIMING, prior_sd=3)
+@built_in(Family.TIMING, prior_sd=3, momentary=True)
 def recencytest(history: History, d: float = 0.3, *, ignore_gap: float | None = None) -> Value:
     """How recent the last try was, if it was answered: ``recency, or 0`` (the R package)."""
     return recency(history, d, ignore_gap=ignore_gap) * (1 - _last_was_study(history))

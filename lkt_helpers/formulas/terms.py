@@ -45,9 +45,7 @@ class Factor:
     options: tuple[tuple[str, float | str], ...]
     mark: str  # "" shares a coefficient, "$" gives each level one, "@" also shrinks them
     feature: Feature = field(compare=False, repr=False)
-    numbered: bool = field(
-        default=False, compare=False
-    )  # its levels are numbers: never write it bare
+    numbered: bool = field(default=False, compare=False)  # its levels are numbers: never bare
 
     @property
     def is_intercept(self) -> bool:

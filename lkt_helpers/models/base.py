@@ -218,9 +218,8 @@ class Fit(ABC):
         """A `Tracker`, which goes on from the end of ``history`` one response at a time."""
         past = self._past(history)
         if past is None:
-            tracker = Tracker(
-                self, self.population, self.record.clock, replace(self.questions, own={})
-            )
+            questions = replace(self.questions, own={})
+            tracker = Tracker(self, self.population, self.record.clock, questions)
             if isinstance(history, str):
                 tracker.without_history = self.students_without_history()
             return tracker

@@ -225,9 +225,8 @@ class BKTFit(Fit, kind="bkt"):
         history, theta, before, _ = self.follow(timeline)
         levels, pooled = history.levels, self.pooled.to_numpy()
         p = levels.collect(chance(before, theta.T.take(levels.codes, axis=1)), mean=True)
-        return np.where(levels.sizes, p, chance(1 - pooled[PRIOR], pooled))[
-            timeline.with_study()[1]
-        ]
+        p = np.where(levels.sizes, p, chance(1 - pooled[PRIOR], pooled))  # a row may have no KC
+        return p[timeline.with_study()[1]]
 
     def mastery(
         self, log: pd.DataFrame, history: EarlierRows = "training", later: bool = False

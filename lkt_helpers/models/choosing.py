@@ -85,9 +85,8 @@ class Policy:
 def as_policy(policy: Any) -> Policy:
     if isinstance(policy, Policy):
         return policy
-    if not callable(policy) or str(getattr(policy, "__module__", "")).endswith(
-        ".practice.policies"
-    ):
+    is_ours = getattr(policy, "__module__", None) == "lkt_helpers.practice.policies"
+    if is_ours or not callable(policy):  # ours may be a stopping rule, or not yet called
         raise LKTError(
             f"{policy!r} is not a policy. Pass one such as lkt.policies.nearest(0.8), or your own "
             "function of the options."

@@ -47,9 +47,8 @@ def find_coding(
     fixed = [i for i, term in enumerate(terms) if not term.random]
     is_fixed = np.isin(term_of, fixed)
     scale, empty = np.ones(len(term_of)), np.zeros(len(term_of), bool)
-    directions, scale[is_fixed], empty[is_fixed] = _null_space(
-        Design([columns[i] for i in fixed], n)
-    )
+    design = Design([columns[i] for i in fixed], n)
+    directions, scale[is_fixed], empty[is_fixed] = _null_space(design)
     null = np.zeros((len(term_of), directions.shape[1]))
     null[is_fixed] = directions
 
@@ -58,10 +57,8 @@ def find_coding(
         parts = [j for j in fixed if is_part_of(terms[j], terms[i])]
         most = None
         if not parts and terms[i].grouped_by:  # as in 0 + a + b, where a holds the intercept
-            parts, most = (
-                [j for j in fixed if j < i and _values(terms[j]) == _values(terms[i])][:1],
-                1,
-            )
+            parts = [j for j in fixed if j < i and _values(terms[j]) == _values(terms[i])][:1]
+            most = 1
         if not parts or not null.size:
             continue
         outside = null[~np.isin(term_of, [i, *parts])]

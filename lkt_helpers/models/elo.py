@@ -174,18 +174,18 @@ class EloEngine(Engine):
         self.student = student
         self.ability = {student: self.abilities.get((student, student), Ability()).rating}
         self.difficulty = {x: self.difficulties.get((None, x), Difficulty()).rating for x in levels}
-        return float(
-            respond(self.ability, student, self.difficulty, levels, math.nan, self.k, False)
-        )
+        return self._respond(math.nan)
 
     def take_in(self, y: float) -> None:
         if y == STUDY:
             return
-        respond(
-            self.ability, self.student, self.difficulty, list(self.difficulty), y, self.k, False
-        )
+        self._respond(y)
         self.difficulty.pop(UNSEEN, None)
         self.store(self.ability, self.difficulty)
+
+    def _respond(self, y: float) -> float:
+        levels = list(self.difficulty)
+        return float(respond(self.ability, self.student, self.difficulty, levels, y, self.k, False))
 
     def store(self, ability: dict[Any, float], difficulty: dict[Any, float]) -> None:
         self.abilities.update({(name, name): Ability(x) for name, x in ability.items()})

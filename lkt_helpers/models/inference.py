@@ -63,9 +63,8 @@ class Inference:
         self.random = np.array([term.random for term in terms])[self.term_of]
         self.personal = np.array(["student" in term.grouped_by for term in terms])[self.term_of]
         # A random intercept per student models their likeness, so the plain variance holds it.
-        self.mixed = any(
-            t.random and t.is_intercept and t.grouped_by == ("student",) for t in terms
-        )
+        intercepts = [term for term in terms if term.random and term.is_intercept]
+        self.mixed = any(term.grouped_by == ("student",) for term in intercepts)
 
         rows = by_code(students.codes)  # the products below are quicker on neighbouring rows
         x = design.sparse()[rows][:, self.order]
@@ -113,9 +112,8 @@ class Inference:
             rows = np.arange(len(plain))[start : start + chunk]
             reduced = contrasts[rows][:, :k].toarray() - contrasts[rows][:, k:] @ hessian.ratio
             z = hessian.solve_rest(reduced.T).T
-            plain[rows] = (own[rows] * contrasts[rows][:, k:]).sum(axis=1) + (z * reduced).sum(
-                axis=1
-            )
+            plain[rows] = (own[rows] * contrasts[rows][:, k:]).sum(axis=1)
+            plain[rows] += (z * reduced).sum(axis=1)
             if (some := clustered[rows]).any():
                 by_student = z[some] @ by_z.T + (own[rows[some]] @ scores[:, k:].T).toarray()
                 sandwich[rows[some]] = np.einsum("ij,ij->i", by_student, by_student)
@@ -123,9 +121,8 @@ class Inference:
 
     def spread(self, contrasts: Any) -> Spread:
         used = contrasts != 0
-        students = (
-            self.n_students - (used * (self.n_students - self.students)).max(axis=1).toarray()
-        )
+        absent = (used * (self.n_students - self.students)).max(axis=1).toarray()
+        students = self.n_students - absent  # those behind its rarest coefficient
         about_a_level = used @ (self.personal | self.random)
         n, m = len(self.estimate.timeline), np.maximum(students, 2)
         clustered = m / (m - 1) * (n - 1) / max(n - self.rank, 1)
@@ -151,9 +148,8 @@ class Inference:
 
     def summary(self, level: float) -> pd.DataFrame:
         rows = np.flatnonzero(self.testable)
-        table = self.table(self.reported[rows], pd.Index(rows), level).reindex(
-            range(len(self.coef))
-        )
+        table = self.table(self.reported[rows], pd.Index(rows), level)
+        table = table.reindex(range(len(self.coef)))
         table["students"] = table["students"].fillna(pd.Series(self.students)).astype(int)
         table.loc[self.is_reference, ["coefficient", "odds_ratio"]] = 0.0, 1.0
         table.loc[self.random, "p_value"] = np.nan

@@ -68,9 +68,8 @@ class LinearFit(AdditiveFit):
         for part in self.parts:
             # A term with no estimated parameter is the same for every fold's fit.
             compute = functools.partial(term_columns, timeline, part.term)
-            columns = (
-                timeline.cached(part.term, compute) if part.term == part.written else compute()
-            )
+            is_fixed = part.term == part.written
+            columns = timeline.cached(part.term, compute) if is_fixed else compute()
             logit += columns.times(part.coef_for(columns.names))
         return np.asarray(sigmoid(logit))
 
@@ -92,9 +91,8 @@ class LinearFit(AdditiveFit):
         if any(f.name not in ("intercept", "numer") for term in self.terms for f in term.factors):
             for part in self.parts:
                 if part.levels is not None and "student" in part.term.grouped_by:
-                    named |= set(
-                        part.levels.get_level_values(part.term.grouped_by.index("student"))
-                    )
+                    place = part.term.grouped_by.index("student")
+                    named |= set(part.levels.get_level_values(place))
         return named
 
     def engine(self, states: States, timed: bool) -> LinearEngine:
@@ -197,11 +195,9 @@ class LogisticFit(LinearFit, kind="logistic"):
 
     @functools.cached_property
     def scores(self) -> dict[str, float]:
-        cost = (
-            0.0
-            if self.random_sd.empty
-            else self.estimate_on(self.training).cost_of_random_effects()
-        )
+        cost = 0.0
+        if any(term.random for term in self.terms):
+            cost = self.estimate_on(self.training).cost_of_random_effects()
         return fit_scores(self.training.y, self.fitted, self.n_params, cost)
 
     def by_student(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lkt_helpers.arrays import Floats, Ints
+from lkt_helpers.features.context import BREAK
 from lkt_helpers.formulas.terms import Term
 from lkt_helpers.formulas.vocabulary import Family
 from lkt_helpers.rows.clock import DAY
@@ -106,8 +107,8 @@ def _just_before(term: Term, timeline: Timeline, at: int, past: Ints) -> str:
     factor = next(factor for factor in term.factors if factor.situational)
     if factor.feature.family is Family.TIMING and timeline.has("time"):
         time = timeline.numbers("time")
-        lately = past[time[past] > time[at] - 1800]
-        if len(lately) < 2 or factor.name.startswith("recency"):
+        lately = past[time[past] > time[at] - BREAK]
+        if len(lately) < 2 or factor.feature.momentary:
             return f"their last answer was {_time_since(timeline, past[-1], at)} ago"
         right = np.nansum(timeline.y[lately])
         return (

@@ -305,12 +305,12 @@ class Tracker:
                 row[name] = level_names(value)
             elif name not in self._known:
                 raise LKTError(f"The log has no column {name!r}. {suggest(name, self._known)}")
+            elif name == "time" and value is not None:
+                row[name] = moment_in_seconds(value, self.clock, self.latest)
             elif value is not None:
-                row[name] = (
-                    moment_in_seconds(value, self.clock, self.latest) if name == "time" else value
-                )
+                row[name] = value
         for kc in row.get("kc", ()):
-            if self.kcs and self.fit.n and kc not in self.kcs:
+            if kc not in self.kcs and self.kcs and self.fit.n:
                 warn(f"The tracker has never met the KC {kc!r}. {nearest(kc, self.kcs)}")
         for name in components:
             if name not in row:

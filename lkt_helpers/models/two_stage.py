@@ -130,11 +130,7 @@ def _join(*stages: States) -> States:
 
 
 def _split(states: Any) -> list[States]:
-    return [
-        {
-            slot._replace(stage=slot.stage[1:]): x
-            for slot, x in states.items()
-            if slot.stage[0] == mark
-        }
-        for mark in "12"
-    ]
+    stages: dict[str, States] = {"1": {}, "2": {}}
+    for slot, table in states.items():
+        stages[slot.stage[0]][slot._replace(stage=slot.stage[1:])] = table
+    return list(stages.values())

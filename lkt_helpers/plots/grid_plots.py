@@ -55,9 +55,8 @@ def learning_curve_grid(
     require_count("page", page, 1)
     require_count("per_page", per_page, 1)
     ranked = diagnosis[diagnosis[kc].isin(curve[kc])]
-    ranked = ranked.sort_values("last_error", ascending=False, kind="stable").sort_values(
-        "category", key=lambda names: names.map(list(WORST_FIRST).index), kind="stable"
-    )
+    ranked = ranked.sort_values("last_error", ascending=False, kind="stable")
+    ranked = ranked.iloc[ranked["category"].map(list(WORST_FIRST).index).argsort(kind="stable")]
     first = (page - 1) * per_page
     shown = ranked[first : first + per_page]
     if shown.empty:

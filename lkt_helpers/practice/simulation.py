@@ -190,9 +190,8 @@ class Course:
         tries, successes = np.zeros((2, n, len(names)))
         since, time = np.full((n, len(names)), np.inf), np.full((n, 1), self.start)
         active, turns = np.ones((n, 1), bool), []
-        for _ in progress(
-            itertools.islice(itertools.count(), self.trials), "Practising", self.trials
-        ):
+        each_trial = itertools.count() if self.trials is None else range(self.trials)
+        for _ in progress(each_trial, "Practising"):
             options = Options(names, tries, successes, since, partial(_forecast, belief, time))
             asked = best(policy.rate(options))[:, None]
             active &= (asked != STOP) & (time < self.end)

@@ -33,9 +33,8 @@ def check_patterns(log: pd.DataFrame, time: Floats, y: Floats, students: Ints) -
     """No response is on two rows, and rows that tie are not sorted by their outcomes."""
     rows = sample_of(np.flatnonzero(tied(time) & ~np.isnan(y)), students)
     rows = rows[tied(time[rows])]
-    if (
-        log.attrs.get("as_is") or len(rows) < 4 * LEAST_EXPECTED
-    ):  # at most one row in 4 is an exception
+    too_few = len(rows) < 4 * LEAST_EXPECTED  # by chance, at most one row in 4 is an exception
+    if too_few or log.attrs.get("as_is"):
         return
     codes = Codes.of(log, rows, time, y, students)
     if like_copies(codes.y, codes.split_responses(), y):

@@ -24,9 +24,8 @@ def mend(log: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int], bool]:
         group = grouping(codes)
         agree = np.isin(np.bincount(group, codes.y) / np.bincount(group), (0, 1))[group]
         split = rows[np.bincount(group)[group] > 1]
-        if like_copies(codes.y, group, y) or (
-            reason == MERGED and agree.all() and _usual(log, split)
-        ):
+        is_the_layout = reason == MERGED and agree.all() and _usual(log, split)
+        if is_the_layout or like_copies(codes.y, group, y):
             response = np.arange(len(log)) + len(log)
             response[rows[agree]] = group[agree]
             before, log = len(log), one_row_each(log, response)

@@ -246,10 +246,8 @@ class Resample(Timeline):
     def __init__(self, real: Timeline, copies: Ints) -> None:
         student = real.levels("student").codes
         rows = np.repeat(np.arange(len(real)), copies[student])
-        renamed = real.frame.take(rows).assign(
-            student=occurrence(rows) * len(copies) + student[rows]
-        )
-        super().__init__(renamed, rows)
+        names = occurrence(rows) * len(copies) + student[rows]
+        super().__init__(real.frame.take(rows).assign(student=names), rows)
         self.real = real
 
 

@@ -69,14 +69,11 @@ class Search(Model):
             for term in _terms(timeline, crossed)
             if not (preset and (_too_fine(timeline, term) or lacks_times(timeline, term)))
         ]
-        excluded = [
-            term
-            for text in self.exclude
-            for term in parse(text, timeline.columns, timeline.kind_of)
-        ]
-        terms = [
-            t for t in dict.fromkeys(terms + _terms(timeline, self.extra)) if t not in excluded
-        ]
+        terms += _terms(timeline, self.extra)
+        excluded: list[Term] = []
+        for text in self.exclude:
+            excluded += parse(text, timeline.columns, timeline.kind_of)
+        terms = [term for term in dict.fromkeys(terms) if term not in excluded]
         for term in terms:
             if term.random:
                 raise LKTError(f"A search cannot add the random effect {term}. Use '$' for '@'.")

@@ -94,9 +94,8 @@ class Trials:
 
     def fit(self, move: Move) -> Snapshot:
         """Fit a changed model. The new terms' parameters are estimated, and the others held."""
-        own = [
-            factor for factor in free_factors(move.add) if factor not in move.base.values.settings
-        ]
+        held = move.base.values.settings
+        own = [factor for factor in free_factors(move.add) if factor not in held]
         return self.snapshot(tune_parameters(self.start(move), own, TOLERANCE))
 
     def estimate(self, moves: list[Move]) -> list[Move]:
@@ -119,10 +118,8 @@ class Trials:
                     estimate = self.start(move)
                     gains[move], move.n_params = estimate.point.newton_step()[1], estimate.n_params
         for move, gain in gains.items():
-            move.loglik, move.at_best = (
-                base.loglik + gain,
-                base.loglik + max(2 * gain, gain / 2) + 3,
-            )
+            move.loglik = base.loglik + gain
+            move.at_best = base.loglik + max(2 * gain, gain / 2) + 3
         return moves
 
     def _score_tests(self, point: Point, moves: list[Move]) -> dict[Move, float]:

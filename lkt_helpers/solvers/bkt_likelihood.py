@@ -124,9 +124,8 @@ def maximise(
     """
     nodes = np.zeros(n_kcs + len(keys), NODE)
     nodes["parent"][:n_kcs], nodes["kc"][:n_kcs] = -1, np.arange(n_kcs)
-    nodes = nodes[
-        : _grow_tree(keys, y, kc_of_key.copy(), np.full_like(kc_of_key, -1), nodes, n_kcs)
-    ]
+    size = _grow_tree(keys, y, kc_of_key.copy(), np.full_like(kc_of_key, -1), nodes, n_kcs)
+    nodes = nodes[:size]
     unmastered, derivative = np.empty(len(nodes)), np.empty((len(nodes), 5))
     shape = (len(STARTS), n_kcs)
 

@@ -51,10 +51,8 @@ class Estimate:
         columns_of: Callable[[Term], Columns] | None = None,
     ) -> Estimate:
         """An estimate that is not yet improved. ``columns_of`` can supply known columns."""
-        guess, columns_of = (
-            guess or Guess(),
-            columns_of or functools.partial(term_columns, timeline),
-        )
+        guess = guess or Guess()
+        columns_of = columns_of or functools.partial(term_columns, timeline)
         settings = {f: guess.settings.get(f) or f.at_start() for f in free_factors(terms)}
         ridges = {term: guess.ridges.get(term, 1.0 if term.random else ridge) for term in terms}
         design = Design([columns_of(term.using(settings)) for term in terms], len(timeline))

@@ -73,9 +73,8 @@ class DirectHessian:
         return _solve(self.factor, right)
 
     def log_determinant(self) -> float:
-        return float(
-            2 * np.log(self.factor.diagonal()).sum() + np.log(self.diagonal[self.k :]).sum()
-        )
+        eliminated = np.log(self.diagonal[self.k :]).sum()
+        return float(2 * np.log(self.factor.diagonal()).sum() + eliminated)
 
     def inverse_diagonal(self) -> Floats:
         inverse = self.solve_rest(np.eye(self.k))

@@ -47,9 +47,8 @@ class WideDesign:
             self.centre[j], self.sd[j] = values.mean(), values.std() * (np.ptp(values) > 1e-12)
             self.dense[j] = values - self.centre[j]
         mean, square = self.sparse.sum(axis=0) / n, self.sparse.power(2).sum(axis=0) / n
-        self.sd[self.n_shared :] = np.sqrt(
-            np.where(square > mean**2 * (1 + 1e-10), square - mean**2, 0)
-        )
+        variance = np.where(square > mean**2 * (1 + 1e-10), square - mean**2, 0)
+        self.sd[self.n_shared :] = np.sqrt(variance)
 
     def times(self, coef: Floats) -> Floats:
         logit: Floats = self.sparse @ coef[self.n_shared :]

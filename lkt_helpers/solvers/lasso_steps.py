@@ -60,9 +60,8 @@ class PathSolver:
         """How far each group is from the optimality conditions."""
         size, penalty = self.norms(self.v), self.lam * self.root_size
         pull = (penalty / np.where(size > 0, size, np.inf))[self.group] * self.v
-        return np.asarray(
-            (self.norms(self.gradient + pull) - penalty * (size == 0)) / self.root_size
-        )
+        excess = self.norms(self.gradient + pull) - penalty * (size == 0)
+        return np.asarray(excess / self.root_size)
 
     def solve(self, lam: float) -> bool:
         """Move to the solution at ``lam``. Returns whether it was reached."""

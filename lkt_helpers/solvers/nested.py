@@ -4,6 +4,7 @@ Given its KC's coefficients, an item's touch no other item's. So eliminate each 
 KC's small block, then the shared coefficients. Each of those is a *tier*.
 """
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -134,9 +135,8 @@ class NestedHessian:
         tiers, moments = chain.tiers, chain.moments(weight)
         for tier, sums in zip(tiers, moments):
             terms = np.arange(len(tier.values))
-            sums[:, terms, terms] = (
-                sums[:, terms, terms] * (1 + JITTER) + ridge[tier.places] + JITTER
-            )
+            diagonal = sums[:, terms, terms]
+            sums[:, terms, terms] = diagonal * (1 + JITTER) + ridge[tier.places] + JITTER
         for tier, sums, above in zip(tiers, moments, chain.above):
             size = len(tier.values)
             whitener = _inverse_root(sums[:, :, :size])
@@ -146,11 +146,9 @@ class NestedHessian:
             for t, level in above.items():
                 _add_moments(level.repeat(size), rows, np.full(len(rows), -1.0), moments[t])
                 later = np.hstack([later, tiers[t].places[level]])
-            matrices = (
-                _sparse(whitener, tier.places, len(ridge)),
-                _sparse(whitened, later, len(ridge)),
-            )
-            self.steps.append(Eliminated(whitener, whitened, tier.places.ravel(), *matrices))
+            by_own = _sparse(whitener, tier.places, len(ridge))
+            by_later = _sparse(whitened, later, len(ridge))
+            self.steps.append(Eliminated(whitener, whitened, tier.places.ravel(), by_own, by_later))
         self.width = len(ridge)
 
     def solve(self, right: Floats, accuracy: float = 0.0) -> Floats:
@@ -184,12 +182,10 @@ class NestedHessian:
 
 def _inverse_root(blocks: Floats) -> Floats:
     if np.isfinite(blocks).all() and (blocks.diagonal(axis1=1, axis2=2) > 0).all():
-        try:
-            return (
-                blocks**-0.5 if blocks.shape[1] == 1 else np.linalg.inv(np.linalg.cholesky(blocks))
-            )
-        except np.linalg.LinAlgError:
-            pass
+        if blocks.shape[1] == 1:
+            return blocks**-0.5
+        with contextlib.suppress(np.linalg.LinAlgError):
+            return np.linalg.inv(np.linalg.cholesky(blocks))
     raise LKTError(TOO_LARGE)
 
 

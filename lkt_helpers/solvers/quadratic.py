@@ -94,6 +94,5 @@ class Anderson:
         moves = self.moves[: self.count]
         products = moves @ moves.T
         products.flat[:: len(moves) + 1] += 1e-8 * products.trace() + 1e-300
-        return np.asarray(
-            point - np.linalg.solve(products, moves @ move) @ self.points[: self.count]
-        )
+        mix = np.linalg.solve(products, moves @ move)
+        return np.asarray(point - mix @ self.points[: self.count])

@@ -64,7 +64,7 @@ class Opener:
         try:
             return self._read(source, table)
         except (*_DAMAGE, CalamineError, pyarrow.ArrowException) as error:
-            raise LKTError(f"The file is damaged or uneven ({error}). Save it again.") from None
+            raise LKTError(f"The file is damaged or uneven ({error}). Mend it first.") from None
 
     def _read(self, file: Any, table: str | None) -> pd.DataFrame:
         """A file's first bytes say what kind it is."""
