@@ -16,7 +16,7 @@ import pandas as pd
 from lkt_helpers.arrays import Floats, Ints, Mask
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.features.states import States, collector_paused, states_from_saved, states_to_saved
-from lkt_helpers.formulas.terms import Terms
+from lkt_helpers.formulas.terms import Terms, numeric_columns
 from lkt_helpers.formulas.vocabulary import OWN
 from lkt_helpers.models import saving
 from lkt_helpers.models.engine import Engine
@@ -178,6 +178,10 @@ class Fit(ABC):
         if isinstance(log, pd.DataFrame) and "correct" not in log.columns:
             log = log.assign(correct=np.nan)
         new, past = Timeline.of(log), self._past(history)
+        for name in (*self.components, *numeric_columns(self.terms)):
+            for side in (new, past):
+                if side is not None and side.has(name):
+                    side.column(name)  # refuses two of one name, where merging would keep the first
         later = later or asks_what_comes_next(log, new, past)
         if self.reloaded and isinstance(history, str):
             require_one_clock(self.record.clock, new.clock)

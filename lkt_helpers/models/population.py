@@ -97,7 +97,7 @@ def with_population(fit: Any, timeline: Timeline, asked: Mask, later: bool) -> T
         return timeline.after(fit.population, learned)
 
     twin = np.full(len(timeline), -1)
-    twin[could_be_training] = Both(fit.training, rows).twins()[0]
+    twin[could_be_training] = Both(fit.training, rows).twins().of_new
     if (twin >= 0).sum() == fit.n:
         return timeline
     learned = (twin >= 0) & ~asked

@@ -26,13 +26,13 @@ def cell_text(cell: object) -> str:
     return as_text(cell)
 
 
-def distinct_cells(column: Any) -> tuple[Ints, pd.Index]:
+def distinct_cells(column: pd.Series) -> tuple[Ints, pd.Index]:
     """Which cell each row has, and the cells as text, sorted. A blank one is ""."""
-    if str(column.dtype) == "object" and "mixed" in pd.api.types.infer_dtype(np.asarray(column)):
-        column = pd.Series(column).map(cell_text, na_action="ignore")
+    if column.dtype == object and "mixed" in pd.api.types.infer_dtype(column):
+        column = column.map(cell_text, na_action="ignore")
     cell_of_row, cells = pd.factorize(column, use_na_sentinel=False)
-    if not isinstance(cells.dtype, pd.StringDtype) or pd.isna(cells).any():
-        cells = np.array(["".join(level_names(x, split=False)) for x in cells.tolist()], object)
+    if not isinstance(cells.dtype, pd.StringDtype) or cells.hasnans:
+        cells = pd.Index(["".join(level_names(x, False)) for x in cells.tolist()], dtype=object)
     codes, texts = pd.factorize(cells, sort=True)
     return codes[cell_of_row], pd.Index(texts, dtype=object)
 
@@ -63,7 +63,7 @@ def renumber(codes: Ints, size: int, sort: bool = True) -> tuple[Ints, Ints]:
     return (seen.cumsum(dtype=np.int32) - 1).take(codes), np.flatnonzero(seen)
 
 
-def cell_codes(column: Any) -> Ints:
+def cell_codes(column: pd.Series) -> Ints:
     """A code for each cell, in the order of the cells' text. A cell is taken whole."""
     return distinct_cells(column)[0]
 
@@ -122,7 +122,7 @@ class Levels:
     @classmethod
     def of(cls, column: pd.Series, split: bool) -> Levels:
         """The levels of a column. With ``split``, a cell can name several."""
-        cell_of_row, cells = distinct_cells(column.array)
+        cell_of_row, cells = distinct_cells(column)
         if "" not in cells[:1] and not (split and JOINER in " ".join(cells.tolist())):
             return cls.build(cells, cell_of_row, None)
         in_cell = [level_names(value, split) for value in cells]

@@ -72,7 +72,7 @@ class Codes(NamedTuple):
     def of(cls, log: pd.DataFrame, rows: Any, time: Floats, y: Floats, students: Ints) -> Codes:
         """``time``, ``y`` and ``students`` are those of the whole log."""
         kc, item = (
-            cell_codes(log[name].array[rows]) if name in log else np.zeros(len(y), int)[rows]
+            cell_codes(log[name].iloc[rows]) if name in log else np.zeros(len(y), int)[rows]
             for name in ("kc", "step" if "step" in log else "item")
         )
         return cls(y[rows], students[rows], pd.factorize(time[rows])[0], kc, item)

@@ -174,6 +174,19 @@ def test_long_ids_beside_a_blank_do_not_become_one_student():
         lkt.read_log(table)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "Float32", "int16", "category"])
+def test_an_id_is_the_same_in_every_type_of_number(dtype):
+    table = pd.DataFrame({"student": [101, 102], "kc": [1, 2]}, dtype=dtype).assign(correct=[1, 0])
+    log = lkt.read_log([table, b"student,kc,correct\n101,1,0"], quiet=True)
+    assert log[["student", "kc"]].values.tolist() == [["101", "1"], ["102", "2"], ["101", "1"]]
+    assert lkt.fit(table, "kc").coef_by_level("intercept(kc)").index.tolist() == ["1", "2"]
+
+
+def test_a_students_name_is_no_list():
+    log = read("student,kc,correct", "a~~1,x~~y,1", "a~~2,x,0")
+    assert "2 students, 2 KCs" in lkt.read_report(log).summary
+
+
 def test_names_that_differ_in_case():
     lines = "student,kc,correct", "Ann,Add,1", "ann,carry~~add,0"
     assert "['Add', 'add']" in repr(lkt.read_report(read(*lines)))

@@ -29,6 +29,16 @@ def test_rows_pair_up_as_a_slow_search_pairs_them():
         assert pair_up(keys, old, new).tolist() == expected
 
 
+@pytest.mark.parametrize("column", ["item", "unit", "hours"])
+def test_a_column_that_stands_twice_is_refused_when_predicting(column):
+    log = LOG.assign(unit=LOG["kc"], hours=LOG.index / 100)
+    fit = lkt.fit(log[:2000], "intercept(item) + intercept(unit) + numer(hours)")
+    twice = pd.concat([log, log[[column]]], axis=1)
+    for rows, history in [(twice[2000:], "training"), (log[2000:], twice[:2000])]:
+        with pytest.raises(lkt.LKTError, match=f"several columns called '{column}'"):
+            fit.predict(rows, history)
+
+
 def test_combine_goes_by_time_counts_a_response_once_and_keeps_attrs():
     first, second = renumbered(LOG[:1500]), renumbered(LOG[1000:])
     second.attrs["kc_models"] = ["item"]

@@ -12,8 +12,6 @@ from lkt_helpers.markup import render
 from lkt_helpers.rows.clock import shares_a_clock
 from lkt_helpers.rows.levels import Levels
 
-_NO_CLOCK = "cold_start, splits by time and logitdecevol need a clock that students share."
-
 
 @dataclass(repr=False)
 class ReadReport:
@@ -37,7 +35,8 @@ class ReadReport:
 
     def attach_to(self, log: pd.DataFrame) -> None:
         """Keep the report with its log, as one string: pandas copies `attrs` at every step."""
-        names = {c: Levels.of(log[c], True).names for c in ("student", "kc", "item") if c in log}
+        components = [name for name in ("student", "kc", "item") if name in log]
+        names = {name: Levels.of(log[name], split=name != "student").names for name in components}
         self.summary, self.rows_kept = _summary(log, names), len(log)
         self.notes += _limits(log, names)
         log.attrs["report"] = json.dumps(asdict(self))
@@ -100,6 +99,7 @@ def _summary(log: pd.DataFrame, names: dict[str, pd.Index]) -> str:
 def _limits(log: pd.DataFrame, names: dict[str, pd.Index]) -> list[str]:
     """Notes on what limits a log's use."""
     notes = []
+    no_clock = "cold_start, splits by time and logitdecevol need a clock that students share."
     if "kc" not in log:
         notes.append("No column was taken as the KC. If the file has one, name it with kc=.")
     for name, levels in names.items():
@@ -112,8 +112,8 @@ def _limits(log: pd.DataFrame, names: dict[str, pd.Index]) -> list[str]:
     if log["correct"].nunique() == 1:
         notes.append("Every outcome is the same, so no model can be fitted. Check correct=.")
     if "time" not in log:
-        return [*notes, f"There are no times, so time features cannot be used; {_NO_CLOCK}"]
+        return [*notes, f"There are no times, so time features cannot be used; {no_clock}"]
     if not shares_a_clock(log):
-        notes.append(f"Every student starts at time 0, but {_NO_CLOCK}")
+        notes.append(f"Every student starts at time 0, but {no_clock}")
     tied = (log["time"] == log.groupby("student", sort=False)["time"].shift()).mean()
     return [*notes, f"{tied:.1%} of the rows have the same time as the student's previous row."]

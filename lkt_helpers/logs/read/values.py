@@ -36,7 +36,7 @@ class UnknownOutcomes(LKTError):
 
 def per_value(cells: pd.Series, convert: Callable[[str], Any], dtype: Any) -> pd.Series:
     """Convert each distinct cell once, as text."""
-    codes, texts = distinct_cells(cells.array)
+    codes, texts = distinct_cells(cells)
     converted = pd.array([*map(convert, texts.tolist())], dtype=dtype)
     return pd.Series(converted.take(codes), cells.index, name=cells.name)
 
@@ -173,7 +173,7 @@ def numbers_or_text(cells: pd.Series) -> pd.Series:
     """A column of unknown meaning: numbers, unless that would spoil an identifier such as 007."""
     pyarrow.default_memory_pool().release_unused()  # That of the columns before this one.
     found = numbers(cells) if (cells != "").any() else None
-    if found is None or found.isna().all() or cells.str.match(r"\s*(?:0[0-9]|[0-9]{16})").any():
+    if found is None or found.isna().all() or text(cells).str.match("(?:0[0-9]|[0-9]{16})").any():
         return plain(text(cells))
     if (found % 1 == 0).all():
         return found.astype("int64") if found.abs().max() < 2**53 else found
