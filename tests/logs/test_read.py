@@ -14,6 +14,7 @@ from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import preview_log, read_log, sources
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.report import read_report
+from lkt_helpers.logs.simulate import simulate
 
 SAMPLES = Path(__file__).parents[2] / "data" / "samples"
 CLEAN = (SAMPLES / "expected.csv").read_text(encoding="utf-8")
@@ -120,6 +121,18 @@ def test_encodings(rows):
         for name in names:
             text = "student,kc,correct\n" + "Bob,add,0\n" * rows + f"{name},add,1\n" * rows
             assert set(read_log(text.encode(encoding))["student"]) == {"Bob", name}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda content: zipped(log_csv=content)])
+def test_a_file_large_enough_for_threads_reads_the_same(pack):
+    log = simulate(600)
+    table = log.assign(note='é, "two"\nlines' + " ." * 500)
+    content = f"A title\n{table.to_csv(index=False)}".encode("cp1252")
+    assert len(content) > 2**25
+    pd.testing.assert_frame_equal(read_log(pack(content), quiet=True), table)
+    with pytest.raises(LKTError, match="Expected 8 columns, got 9: a,b,c"):
+        read_log(pack(content + b"a,b,c,1,,,,,\n"))
 
 
 def test_an_encoding_by_name():

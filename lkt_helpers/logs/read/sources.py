@@ -155,11 +155,10 @@ def _split(file: IO[bytes], encoding: str, mark: str, titles: int, width: int) -
     if hasattr(parsing, "pad_short_rows"):  # Before pyarrow 27, a short row is an error.
         parsing.pad_short_rows = True
     names = [str(position) for position in range(width)]
+    is_large = len(_rewound(file).read(1 << 25)) == 1 << 25  # Threads cost errors their row number.
     cells: pd.DataFrame = read_csv(
         codecs.EncodedFile(_rewound(file), "utf-8", encoding, errors="replace"),
-        ReadOptions(
-            column_names=names, skip_rows_after_names=titles, use_threads=False, block_size=1 << 22
-        ),
+        ReadOptions(column_names=names, skip_rows_after_names=titles, use_threads=is_large),
         parsing,
         ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pyarrow.large_string())),
     ).to_pandas(types_mapper=lambda _: TEXT)
