@@ -13,6 +13,7 @@ from lkt_helpers.arrays import Floats
 from lkt_helpers.features.columns import term_columns
 from lkt_helpers.formulas.terms import Term
 from lkt_helpers.models.priors import Prior
+from lkt_helpers.rows.levels import by_code
 from lkt_helpers.rows.timeline import Timeline
 from lkt_helpers.solvers import filtering
 from lkt_helpers.solvers.design import Design
@@ -67,7 +68,7 @@ def _some_students(timeline: Timeline) -> Timeline:
         return timeline
     students = timeline.levels("student")
     turn = np.random.default_rng(0).permutation(len(students.names))[students.codes]
-    return timeline.take(np.sort(np.argsort(turn, kind="stable")[:MOST_ROWS]))
+    return timeline.take(np.sort(by_code(turn)[:MOST_ROWS]))
 
 
 class Evidence:

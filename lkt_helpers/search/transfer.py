@@ -15,7 +15,7 @@ from lkt_helpers.features.batch import BatchHistory
 from lkt_helpers.features.context import ONE_QUESTION
 from lkt_helpers.features.history import elapsed
 from lkt_helpers.formulas.vocabulary import TINY
-from lkt_helpers.rows.levels import occurrence
+from lkt_helpers.rows.levels import by_code, occurrence
 from lkt_helpers.rows.timeline import Timeline
 
 
@@ -24,9 +24,9 @@ class Tries:
 
     def __init__(self, timeline: Timeline, component: str) -> None:
         levels, students = timeline.levels(component), timeline.levels("student").codes
-        order = np.argsort(students[levels.rows], kind="stable")
+        order = by_code(students[levels.rows])
         self.row, self.level = levels.rows[order], levels.codes[order]
-        by_level = np.argsort(self.level, kind="stable")
+        by_level = by_code(self.level)
         self.of_level = np.split(by_level, np.bincount(self.level).cumsum()[:-1])
 
         # Where each line's row ends, and where its student's lines do.

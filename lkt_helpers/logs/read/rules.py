@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+import pyarrow
 
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.logs.read import headers, values
@@ -101,8 +102,7 @@ class Reading:
         in_2017 = {"attemptCount", "problemId"} <= set(self.headers)
         if header := self.find("attemptcount" if in_2017 else "attemptatstep"):
             attempt = values.require_numbers(self.use("the attempt", header))
-            asked = self.log.get("studied", 0) == 0
-            self.drop((attempt != 1) & asked, "dropped: not a first attempt")
+            self.drop((attempt != 1) & self._is_asked(), "dropped: not a first attempt")
 
     def read_items_and_kcs(self, q_matrix: Source | Mapping[Any, Any] | None) -> None:
         if "item" in self.roles:
@@ -160,8 +160,10 @@ class Reading:
     def read_outcomes(self, outcomes: Mapping[Any, int | None], pass_mark: float | None) -> None:
         cells = self.use("correct")
         self.log["correct"], self.report.outcomes = values.outcomes(cells, outcomes, pass_mark)
-        asked = self.log.get("studied", 0) == 0
-        self.drop(self.log["correct"].isna() & asked, "dropped: not scored")
+        self.drop(self.log["correct"].isna() & self._is_asked(), "dropped: not scored")
+
+    def _is_asked(self) -> pd.Series:
+        return ~self.log.get("studied", pd.Series(False, self.log.index)).astype(bool)
 
     def read_order(self) -> None:
         if "order" in self.roles:
@@ -223,7 +225,10 @@ class Reading:
         return pd.DataFrame({**log, **others}, copy=False)
 
     def _take_out(self, header: str) -> pd.Series:
-        cells = self.columns.pop(header).reindex(self.log.index)
+        """One of the other columns. Its memory is freed as the log takes it up."""
+        pyarrow.default_memory_pool().release_unused()
+        cells = self.cells(header)
+        del self.columns[header]
         return values.numbers_or_text(cells) if self.all_text else cells
 
     def _safe_name(self, header: str, cells: pd.Series, log: pd.DataFrame) -> str:

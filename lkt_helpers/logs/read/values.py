@@ -171,14 +171,14 @@ def require_numbers(cells: pd.Series) -> pd.Series:
 
 def numbers_or_text(cells: pd.Series) -> pd.Series:
     """A column of unknown meaning: numbers, unless that would spoil an identifier such as 007."""
-    pyarrow.default_memory_pool().release_unused()  # That of the columns before this one.
+    cells = text(cells)
     found = numbers(cells) if (cells != "").any() else None
-    if found is None or found.isna().all() or text(cells).str.match("(?:0[0-9]|[0-9]{16})").any():
-        return plain(text(cells))
+    if found is None or found.isna().all() or cells.str.match("(?:0[0-9]|[0-9]{16})").any():
+        return plain(cells)
     if (found % 1 == 0).all():
         return found.astype("int64") if found.abs().max() < 2**53 else found
     same = found.nunique() == filled(cells).nunique()  # Unit 1.10 is not unit 1.1.
-    return found if same else plain(text(cells))
+    return found if same else plain(cells)
 
 
 def describe(cells: pd.Series) -> str:
