@@ -52,8 +52,11 @@ class Opener:
         if isinstance(source, pd.DataFrame):
             return _numbered(source)
         if isinstance(source, str | os.PathLike):
-            with Path(source).expanduser().absolute().open("rb") as stream:
-                self.name = Path(source).name
+            path = Path(source).expanduser()
+            if not path.is_file():
+                raise FileNotFoundError(f"There is no file at {path.absolute()}. Check its name.")
+            with path.open("rb") as stream:
+                self.name = path.name
                 return self.open(stream, table)
         if isinstance(source, io.TextIOBase):
             source, self.encoding = source.read().encode(), "utf-8"
@@ -158,7 +161,12 @@ def _split(file: IO[bytes], encoding: str, mark: str, titles: int, width: int) -
     is_large = len(_rewound(file).read(1 << 25)) == 1 << 25  # Threads cost errors their row number.
     cells: pd.DataFrame = read_csv(
         codecs.EncodedFile(_rewound(file), "utf-8", encoding, errors="replace"),
-        ReadOptions(column_names=names, skip_rows_after_names=titles, use_threads=is_large),
+        ReadOptions(
+            column_names=names,
+            skip_rows_after_names=titles,
+            use_threads=is_large,
+            block_size=1 << 22,
+        ),
         parsing,
         ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pyarrow.large_string())),
     ).to_pandas(types_mapper=lambda _: TEXT)
