@@ -68,7 +68,7 @@ def test_pm_is_never_passed_over():
     assert column("date", [f"28/03/2024 {x}" for x in clocks])["time"].dt.hour.tolist() == [12, 14]
     assert column("date", ["3/28/24 2:05\u202fPM"])["time"].dt.hour.tolist() == [14]
     with pytest.raises(lkt.LKTError, match="time_format="):
-        column("date", [f"Thursday 28 March 2024 {x}" for x in clocks])
+        column("date", [f"28 March, 2024 {x}" for x in clocks])
 
 
 def test_two_digit_years_that_may_come_first():
@@ -78,6 +78,14 @@ def test_two_digit_years_that_may_come_first():
     assert column("date", cells, time_format="%y-%m-%d")["time"].dt.day.tolist() == [28, 2]
     with pytest.raises(lkt.LKTError, match="'%Q' is not a spelling"):
         column("date", cells, time_format="%Q")
+
+
+@pytest.mark.parametrize(
+    "cells", [["24-03-28 09:00", "24-03-28 09:05"], ["24/02/15", "24/03/15"], ["Thu 24.03.28"]]
+)
+def test_one_day_of_the_month_does_not_show_where_the_year_is(cells):
+    with pytest.raises(lkt.LKTError, match="time_format="):
+        column("date", cells)
 
 
 def test_time_zones():

@@ -153,6 +153,11 @@ def test_broken_bytes_in_datashop_are_replaced_and_reported():
     assert_same_rows(read_log(content, encoding="cp1252"))
 
 
+def test_datashop_saved_again_by_a_spreadsheet_keeps_its_accents():
+    log = read_log("Anon Student Id,Outcome\nZoë,CORRECT\nZoé,CORRECT".encode("cp1252"))
+    assert log["student"].tolist() == ["Zoë", "Zoé"]
+
+
 def random_log(rng):
     n = rng.integers(1, 60)
     seconds = np.sort(rng.choice(10**6, n, replace=False))

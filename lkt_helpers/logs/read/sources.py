@@ -133,7 +133,7 @@ def _rewound(file: IO[bytes]) -> IO[bytes]:
 
 
 def _encoding_of(file: IO[bytes]) -> str:
-    if b"Anon Student Id" in _rewound(file).read(1 << 16):
+    if b"Anon Student Id\t" in _rewound(file).read(1 << 16):
         return "utf-8"  # As DataShop always writes, though it may leave broken bytes.
     matches = from_bytes(_rewound(file).read(), cp_isolation=_ENCODINGS, threshold=100)
     if not matches:

@@ -25,11 +25,12 @@ _LIKE_A_DATE = r"\d{4}[/-]\d\d?[/-]\d|\d[./-]\d\d?[./-](?:19|20)\d\d|\d[ ,]+\d\d
 _LIKE_A_DATE += r"|\d [A-Za-z]+ \d{4}|[A-Za-z] \d\d?, \d{4}"
 
 # pandas can guess a spelling, but none with PM or a year of two digits. These are the usual ones.
-_DAYS = ["%m/%d/%Y", "%m/%d/%y", "%d/%m/%Y", "%d/%m/%y", "%Y/%m/%d", "%y/%m/%d"]
-_DAYS += [day.replace("/", mark) for day in _DAYS for mark in ".-"]
-_DAYS += ["%d %b %Y", "%d %B %Y", "%d %b %y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"]
-_DAYS += ["%b %d %Y", "%a, %d %b %Y", "%a, %b %d, %Y", "%A, %B %d, %Y", "%A, %d %B %Y"]
-_CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%H:%M:%S:%f", "%I:%M %p", "%I:%M%p", "%I:%M:%S %p"]
+_DAYS = ["%m/%d/%Y", "%d/%m/%Y", "%Y/%m/%d", "%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"]
+_DAYS = [day.replace("/", mark) for day in _DAYS for mark in "/.- "] + ["%b %d, %Y", "%B %d, %Y"]
+_DAYS += [day.replace("%Y", "%y") for day in _DAYS]
+_DAYS = [weekday + day for weekday in ["", "%a ", "%a, ", "%A ", "%A, "] for day in _DAYS]
+_CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%H:%M:%S,%f", "%H:%M:%S:%f"]
+_CLOCKS += ["%I %p", "%I:%M %p", "%I:%M%p", "%I:%M:%S %p", "%I:%M:%S.%f %p"]
 _USUAL = _DAYS + ["".join(parts) for parts in product(_DAYS, [" ", ", ", " at "], _CLOCKS)]
 _WRONG_GUESS = r"%Y.?%d|%H.*(?:%p|[AaPp]\.?[Mm])"  # Year, day, month; or PM on a 24-hour clock.
 
@@ -112,19 +113,20 @@ def _from_dates(
 def _spelling_of(cells: pd.Series, dayfirst: bool | None, datashop: bool) -> str:
     """The spelling that fits most cells. If another gives other dates, ask."""
     cells = cells.iloc[:: len(cells) // 1000 + 1]
-    marks = re.findall(r"[^\w\s]", cells.iloc[0])
-    spellings = [usual for usual in _USUAL if re.findall(r"[^\w\s%]", usual) == marks]
+    punctuated_alike = re.sub(r"\w+", r"[%\\w]+", re.escape(" ".join(cells.iloc[0].split())))
+    spellings = list(filter(re.compile(punctuated_alike).fullmatch, _USUAL))
     with warnings.catch_warnings(action="ignore"):
         spellings += [guess_datetime_format(cells.iloc[0], flag) or "" for flag in (False, True)]
     ruled_out = _WRONG_GUESS + {None: "", True: "|%m.+%d.+%[yY]", False: "|%d.+%m"}[dayfirst]
     spellings = [s for s in spellings if "%d" in s and not re.search(ruled_out, s)]
-    readings = {s: _parse(cells, s) for s in ["ISO8601", *spellings] if not s.startswith("%y")}
+    readings = {s: _parse(cells, s) for s in ["ISO8601", *spellings] if not re.search("%y.%m", s)}
     best, times = max(readings.items(), key=lambda reading: reading[1].count())
     if times.hasnans or dayfirst is not None or datashop:  # DataShop writes the month first.
         return best
     cause = f"{values.describe(cells.head(3))}, which can be read in more than one way."
-    year_first = [_parse(cells, s).to_numpy() for s in spellings if s.startswith("%y")]
-    if any(np.ptp(other) < np.ptp(times.to_numpy()) for other in year_first):
+    year_first = [_parse(cells, s).to_numpy() for s in spellings if s not in readings]
+    # 28/03/24 and 29/03/24 are a day apart, not a year. Without such a sign, ask.
+    if any(np.ptp(other) / 2 <= np.ptp(times.to_numpy()) for other in year_first):
         raise LKTError(f"{cause} Pass dayfirst=, or a spelling such as time_format='%y-%m-%d'.")
     if any(not other.hasnans and (other != times).any() for other in readings.values()):
         raise ChoiceNeeded(cause, "dayfirst", [True, False])
