@@ -11,6 +11,7 @@ import pandas as pd
 from lkt_helpers.errors import LKTError, warn
 from lkt_helpers.logs.read import Preview, preview_log, read_log
 from lkt_helpers.logs.read.headers import ChoiceNeeded
+from lkt_helpers.logs.read.mark_books import ROW_NUMBER
 from lkt_helpers.logs.read.report import read_report
 from lkt_helpers.logs.read.values import UnknownOutcomes
 from lkt_helpers.reports.page import styled
@@ -116,9 +117,10 @@ class Choices(ipywidgets.VBox):  # type: ignore[misc]
         for role, label in ROLES.items():
             # A guess stays a guess, so that read_log still questions a doubtful one.
             guess = f"{preview.guess[role]} (guessed)" if role in preview.guess else "(automatic)"
-            self._menu(
-                role, label, ({} if role == "correct" else {"(none)": False}) | columns, guess
-            )
+            options: dict[str, Any] = {} if role == "correct" else {"(none)": False}
+            if role == "student":
+                options["(one on each row)"] = ROW_NUMBER
+            self._menu(role, label, options | columns, guess)
         if self.earlier_columns not in (None, preview.columns) and "questions" in self.chosen:
             del self.chosen["questions"]
             warn("The columns have changed, so the question columns must be chosen again.")

@@ -112,6 +112,65 @@ def test_times_are_found_by_their_values(header):
     assert asked(read, "student,correct,born,Due", *rows) == ("time", ["Due", False])
 
 
+@pytest.mark.parametrize(
+    "spelling",
+    ["%m/%d/%y", "%d.%m.%y", "%d-%b-%y", "%d-%b-%Y", "%Y.%m.%d", "%Y%m%d", "%B %dth, %Y"],
+)
+def test_times_are_found_in_any_usual_spelling(spelling):
+    days = pd.date_range("2024-03-13", periods=3)
+    assert column("Submitted", days[::-1].strftime(spelling))["time"].tolist() == days.tolist()
+
+
+@pytest.mark.parametrize(
+    "header, cells",
+    [
+        ("presentationStartTime", [9000, 1000]),
+        ("Submitted", [45366.5, 45365.5]),
+        ("Submitted", ["", "2024-03-14"]),
+        ("question_created_at", ["2024-03-15", "2024-03-14"]),
+    ],
+)
+def test_doubtful_times_are_neither_taken_nor_passed_over(header, cells):
+    assert asked(column, header, cells) == ("time", [header, False])
+
+
+def test_sums_and_counts_are_no_times():
+    log = column("Text\tSubmitted", ["3 plus 12\t1", "10 times 12\t0"])
+    assert "time" not in log
+
+
+def test_a_date_and_its_clock():
+    cells = ["2024-03-14\t10:05", "2024-03-14\t9:00"]
+    assert column("Date Answered\tTime Answered", cells)["time"].dt.hour.tolist() == [9, 10]
+    assert column("Date\tTime", ["2024-03-14\t", "2024-03-13\t"])["time"].dt.day.tolist() == [
+        13,
+        14,
+    ]
+    assert asked(column, "Date\tTime", ["13.03.2024\t9.05"]) == ("time", ["Date", "Time"])
+
+
+def test_words_that_no_spelling_expresses():
+    cells = ["August 1st, 2024 9:05 a.m.", "August 22nd, 2024 2:05 p.m."]
+    assert column("date", cells)["time"].dt.strftime("%d %H").tolist() == ["01 09", "22 14"]
+    assert column("date", ["13 Sept 2024", "14 Oct 2024"])["time"].dt.month.tolist() == [9, 10]
+
+
+def test_an_unknown_zone_is_not_said_to_be_converted():
+    log = column("Time\tTime Zone", ["2024-07-01 09:00:00\tUNKNOWN"])
+    assert log["time"][0].hour == 9 and "UTC" not in repr(lkt.read_report(log))
+
+
+def test_an_order_that_starts_again():
+    lines = "student,order,correct", "a,1,0", "a,2,0", "a,1,1", "a,2,1"
+    assert asked(read, *lines) == ("order", [False, "order"])
+    assert read(*lines, order=False)["correct"].tolist() == [0, 0, 1, 1]
+
+
+def test_a_column_called_zero():
+    table = pd.DataFrame([["a", 1], ["b", 0]])
+    assert lkt.read_log(table, student=0, correct=1, quiet=True)["student"].tolist() == ["a", "b"]
+
+
 def test_a_column_of_missing_dates_means_no_times():
     table = pd.DataFrame({"student": "a", "correct": [1, 0], "time": pd.NaT})
     assert list(lkt.read_log(table, quiet=True)) == ["student", "correct", "order"]
@@ -134,10 +193,20 @@ def test_assistments_of_other_years():
 
 
 @pytest.mark.parametrize(
-    "cells", [["4 9", "9"], ["9;4", "9"], ["[4, 9]", "[9]"], ["['4', '9']", "['9']"]]
+    "cells",
+    [
+        ["4 9", "9"],
+        ["9;4", "9"],
+        ["[4, 9]", "[9]"],
+        ["['4', '9']", "['9']"],
+        ["[4 9]", "[9]"],
+        ["{4,9}", "{9}"],
+        ["(4, 9)", "(9,)"],
+    ],
 )
-def test_lists_of_tags(cells):
-    assert column("kc", cells)["kc"].tolist() == ["4~~9", "9"]
+@pytest.mark.parametrize("odd", ["9", "-1", "none"])
+def test_lists_of_tags(cells, odd):
+    assert column("kc", [*cells, odd])["kc"].tolist() == ["4~~9", "9", odd]
 
 
 def test_words_that_may_be_lists_of_tags():
@@ -173,6 +242,34 @@ def test_students_who_share_a_name():
     assert log["student"].tolist() == ["Ann Lee", "Ann Roy"]
     lines = "ID,Name,Correct", "1,Ann,1", "2,Ann,0", "1,Ann,1"
     assert asked(read, *lines) == ("student", ["ID", "Name"])
+
+
+@pytest.mark.parametrize(
+    "header", ["Student,Surname", "Student Name,Last Name", "First Name,Last Initial"]
+)
+def test_a_name_gains_its_surname_once(header):
+    log = read(f"{header},Correct", "Ann,Lee,1", "Ann,Roy,0", "Ann Lee,Lee,1", "Bo,,1")
+    assert log["student"].tolist() == ["Ann Lee", "Ann Roy", "Ann Lee", "Bo"]
+    assert read(f"{header},Correct", "s1,Lee,1")["student"].tolist() == ["s1"]
+
+
+@pytest.mark.parametrize("header", ["ID", "Student Number", "Email"])
+def test_namesakes_are_told_apart_in_one_file_or_two(header):
+    first, second = ["1,Ann,1", "1,Ann,0", ",Bo,1", ",Cy,1"], ["2,Ann,0", "2,Ann,1"]
+    start = f"{header},Student,Correct"
+    assert asked(read, start, *first, *second) == ("student", [header, "Student"])
+    files = ["\n".join([start, *lines]).encode() for lines in (first, second)]
+    assert asked(lkt.read_log, files) == ("student", [header, "Student"])
+    assert lkt.read_log(files[:1], quiet=True)["student"].nunique() == 3
+
+
+def test_one_name_in_two_classes():
+    lines = "Name,Class,Correct", "Ann,7A,1", "Ann,7B,0"
+    with pytest.raises(lkt.LKTError, match="'Ann' is in two classes"):
+        read(*lines)
+    assert lkt.read_log(read(*lines, student="Name"), quiet=True)["student"].nunique() == 1
+    with pytest.raises(lkt.LKTError, match="'Ann' is in two classes"):
+        lkt.read_log([f"{lines[0]}\n{line}".encode() for line in lines[1:]])
 
 
 def test_long_ids_beside_a_blank_do_not_become_one_student():

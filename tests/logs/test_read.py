@@ -104,7 +104,14 @@ def test_the_way_of_saving_does_not_matter(way):
 
 
 @pytest.mark.parametrize("separator", ",\t")
-@pytest.mark.parametrize("text", [CLEAN.replace("\n", ",note\n", 1), CLEAN + " \nEnd"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", ",note\n", 1),
+        CLEAN + " \nEnd",
+        CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    ],
+)
 def test_short_rows_are_filled_where_arrow_can(text, separator):
     content = text.replace(",", separator).encode()
     if int(pyarrow.__version__.split(".")[0]) >= 27:
@@ -257,7 +264,7 @@ def test_damaged_files_raise_only_our_error():
         (b'student,correct,kc\na,1,"5 inches\nb,0,add\n', "Row 2 .* never closed"),
         (b'student\tkc\tcorrect\na\t"two\nlines"\t1\n', "Row #?2.* (line break|Expected)"),
         (b"student,kc,correct\na,b,1\na,b,c,1", "Row #3: Expected 3 columns, got 4"),
-        (b"Title\nstudent,kc,correct\na,b,1,,", "Row #3: Expected 3 columns, got 5"),
+        (b"Title\nstudent,kc,correct\na,b,1,\na,b,c,1", "Row (4 has more cells|#2: Expected)"),
         (b'student,kc,correct\na,b,1\na,"5 inches,1', "Row #?3.* (never closed|Expected)"),
         (b'student,correct,kc\na,1,"5 inches\nb,0,add', "Row 2 .* never closed"),
         (b'student,correct,kc\ra,1,"5 inches\rb,0,add\r', "Row 2 .* never closed"),

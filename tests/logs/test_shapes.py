@@ -21,9 +21,65 @@ def test_row_names_are_the_students():
     assert lkt.read_log(book, quiet=True)["student"].tolist() == ["Ann", "Ann"]
 
 
-def test_a_matrix_without_a_header_loses_no_row():
+@pytest.mark.parametrize("first", ["1,0,1", "1,1,1", "101,1,0", "101,1,0,NA", "Ann,1,0", "0,1"])
+def test_a_matrix_without_a_header_loses_no_row(first):
     with pytest.raises(lkt.LKTError, match="no header"):
-        rows("1,0,1", "0,0,1")
+        rows(first, first, pass_mark=1)
+
+
+@pytest.mark.parametrize(
+    "file", [b"1\n7\n0", b"Q1,Q2\n1,0", b",V1,V2\n1,1,0"], ids=["three lines", "matrix", "from R"]
+)
+def test_numbered_students_of_two_files_stay_apart(file):
+    assert lkt.read_log([file, file], quiet=True)["student"].nunique() == 2
+
+
+def test_a_column_that_may_name_the_students_is_not_passed_over():
+    lines = "Child,Date,Q1,Q2", "Ann,2024-03-13,1,0", "Ann,2024-03-20,1,1"
+    with pytest.raises(lkt.LKTError, match="student='Child' or student='row number'"):
+        rows(*lines)
+    assert rows(*lines, student="row number", columns=["student"]) == ["2", "2", "3", "3"]
+    options = {"student": "Child", "questions": pd.Index(["Q1", "Q2"])}
+    assert rows(*lines, **options) == ["Ann Q1 1", "Ann Q2 0", "Ann Q1 1", "Ann Q2 1"]
+
+
+def test_one_name_on_two_rows():
+    lines = "Name,Q1,Q2", "Ann,1,0", "Ann,0,1"
+    with pytest.raises(lkt.LKTError, match="may be two students"):
+        rows(*lines, questions=["Q1", "Q2"])
+    assert rows(*lines, student="row number") == ["2 Q1 1", "2 Q2 0", "3 Q1 0", "3 Q2 1"]
+
+
+@pytest.mark.parametrize("other", ["Q3(a)", "Q1", "Q3 (2 marks)", "Bonus", "3.1"])
+def test_no_question_is_left_out(other):
+    with pytest.raises(lkt.LKTError, match=r"questions= those of \['Q1', 'Q2', '"):
+        rows(f"Name,Q1,Q2,{other}", "Ann,1,0,1")
+
+
+@pytest.mark.parametrize("label", ["Max marks", "Points Possible", "Class average", "Totals"])
+def test_rows_of_totals_are_no_students(label):
+    book = f"No,Name,Q1,Q2\n,{label},1,1\n1,Max,1,0\n2,Bo,0,0\n,,,\n,,,"
+    log = lkt.read_log(book.encode(), quiet=True)
+    assert set(log["student"]) == {"Max", "Bo"} and label in repr(lkt.read_report(log))
+
+
+def test_a_date_as_a_header_is_no_mark():
+    marks = rows("Name,12/03,19/03", "Ann,1,0", questions=["12/03", "19/03"], pass_mark=1)
+    assert marks == ["Ann 12/03 1", "Ann 19/03 0"]
+
+
+def test_attempts_go_by_their_times():
+    header = "Surname,First name,Started on,Q. 1 /1.00,Q. 2 /1.00"
+    lines = header, "Lee,Ann,20 March 2024 2:05 PM,1,1", "Lee,Ann,13 March 2024 2:05 PM,0,0"
+    assert rows(*lines, columns=["correct"]) == ["0", "0", "1", "1"]
+    assert rows(*lines[:2], columns=["time"]) == ["2024-03-20T14:05:00.000000000"] * 2
+
+
+def test_two_quizzes_on_one_day():
+    books = [f"Name,Date,Q1,Q2\nAnn,2024-03-13,1,{mark}".encode() for mark in (0, 1)]
+    with pytest.raises(lkt.LKTError, match="Pass as_is=True"):
+        lkt.read_log(books)
+    assert lkt.read_log(books, as_is=True, quiet=True)["correct"].tolist() == [1, 0, 1, 1]
 
 
 def test_a_year_above_the_header_is_a_title():
@@ -46,6 +102,18 @@ def test_a_total_is_neither_an_outcome_nor_a_predictor():
     assert log["correct"].tolist() == [1, 0, 0, 0] and "Score (after the response)" in log
 
 
+@pytest.mark.parametrize("questions", ["Q1,Q2", "Add,Carry"])
+@pytest.mark.parametrize("last", ["\n\n", ",,,\n,,,", "Ann,1,1,1"])
+def test_blank_rows_and_namesakes_do_not_make_a_total_the_outcome(questions, last):
+    with pytest.raises(lkt.LKTError, match="may have a column per question"):
+        rows(f"Name,{questions},Result", "Ann,1,0,1", "Bo,0,1,0", "Cy,1,1,1", last)
+
+
+def test_flags_in_a_long_file_are_not_questions():
+    lines = "student,correct,new,timed", "a,1,0,1", "a,0,1,1"
+    assert rows(*lines, columns=["correct"]) == ["1", "0"]
+
+
 def test_numbered_columns_of_a_long_file_are_not_questions():
     lines = "student,Richtig,v1,v2", "a,1,0,1", "a,0,1,1"
     with pytest.raises(lkt.LKTError, match="may have a column per question"):
@@ -56,6 +124,7 @@ def test_numbered_columns_of_a_long_file_are_not_questions():
 def test_three_lines_for_each_student():
     columns = "student", "kc", "correct"
     assert rows("2", "7,8,", "0,1,", "1", "8", "1", columns=columns) == ["1 7 0", "1 8 1", "2 8 1"]
+    assert rows("2", "7\t8", "0.0\t1.0", columns=columns) == ["1 7 0", "1 8 1"]
     with pytest.raises(lkt.LKTError, match="Student 2"):
         rows("1", "7", "0", "2", "8,8")
 

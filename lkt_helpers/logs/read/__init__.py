@@ -1,19 +1,23 @@
 """Read a user's own file as a log."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from numbers import Real
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice
-from lkt_helpers.logs.read.headers import TITLE_ROWS, Choice, guess
+from lkt_helpers.logs.read.headers import TITLE_ROWS, Choice, Given, guess
+from lkt_helpers.logs.read.mark_books import find_questions, from_mark_book
 from lkt_helpers.logs.read.report import ReadReport
 from lkt_helpers.logs.read.rules import Reading
-from lkt_helpers.logs.read.shapes import one_row_per_response
+from lkt_helpers.logs.read.sequences import from_sequences
 from lkt_helpers.logs.read.sources import Opener, Source
+from lkt_helpers.logs.read.students import Known, read_students
 from lkt_helpers.logs.read.times import SECONDS_IN, durations, read_times
 from lkt_helpers.rows.combining import combine
+from lkt_helpers.rows.merge import TWO_READINGS
 
 
 def read_log(
@@ -56,7 +60,8 @@ def read_log(
         Text with tabs, commas or semicolons; a workbook; Parquet; or one of them packed.
         A list of sources is joined as by `combine`, and so is a list of names in ``table``.
     student, kc, item, correct, time, duration, order : str, optional
-        The header to take each column from. False leaves out an optional column.
+        The header to take each column from. False leaves out an optional column. In a sheet with
+        a column per question, ``student="row number"`` makes each row a student.
     questions : list of str, optional
         The columns of outcomes, in a sheet with a row per student.
     outcomes : dict, optional
@@ -108,51 +113,72 @@ def read_log(
     outcomes = outcomes or {}
     if not isinstance(outcomes, Mapping) or not all(x in (0, 1, None) for x in outcomes.values()):
         raise LKTError("outcomes= must be a dict from each value to 1, 0 or None (drop it).")
-    if isinstance(questions, str) or not isinstance(pass_mark, Real | None):
-        raise LKTError("questions= must be a list of headers, and pass_mark= a number.")
+    if questions is not None and (isinstance(questions, str) or len(questions) == 0):
+        raise LKTError("questions= must be a list of headers.")
+    if not isinstance(pass_mark, Real | None):
+        raise LKTError("pass_mark= must be a number.")
     if kc_separator and not isinstance(kc_separator, str):
         raise LKTError("kc_separator= must be text, such as ';', or False.")
     if q_matrix is not None and kc:
         raise LKTError("Pass kc= or q_matrix=, not both.")
     given = {"student": student, "kc": kc if q_matrix is None else False, "item": item}
     given |= {"correct": correct, "time": time, "duration": duration, "order": order}
+    given = {role: str(name) if type(name) is int else name for role, name in given.items()}
 
+    sources = source if isinstance(source, list) else [source]
+    parts = list(product(sources, table if isinstance(table, list) else [table]))
     logs, report = [], ReadReport()
-    for one in source if isinstance(source, list) else [source]:
-        for sheet in table if isinstance(table, list) else [table]:
-            opener = Opener(encoding, header_row, [str(name) for name in given.values() if name])
-            rows = opener.open(one, sheet)
-            if (long := one_row_per_response(rows, given, questions)) is not None:
-                rows = long.set_axis(pd.RangeIndex(1, len(long) + 1))
-                opener.notes.append("Each row held several responses, which are counted as rows.")
-            reading = Reading(rows, opener, given, kc_separator)
-            reading.read_students()
-            if study:
-                reading.mark_study_trials()
-            reading.keep_first_attempts(sample)
-            reading.read_items_and_kcs(q_matrix)
-            if ignore_case:
-                reading.merge_spellings()
-            reading.read_outcomes(outcomes, pass_mark)
-            reading.read_order()
-            if "duration" in reading.roles:
-                reading.log["duration"] = durations(reading.use("duration"), duration_unit)
-            read_times(reading, time_unit, time_format, dayfirst)
-            reading.sort(newest_first)
-            if not as_is:
-                reading.mend()
-            logs.append(reading.finish())
-            logs[-1].attrs = {"name": opener.name, "simulated": False, **getattr(one, "attrs", {})}
-            if as_is:
-                logs[-1].attrs["as_is"] = True
-            report.add(reading.report)
-    log = combine(logs, later=as_is)  # Its gate refuses what could not be mended.
+    known: Known = {}
+    for number, (one, sheet) in enumerate(parts, 1):
+        names = [str(name) for name in given.values() if name]
+        opener = Opener(encoding, header_row, names, prefix=f"{number}-" if len(parts) > 1 else "")
+        rows = _one_row_per_response(opener.open(one, sheet), opener, given, questions)
+        reading = Reading(rows, opener, given, kc_separator)
+        read_students(reading, known)
+        if study:
+            reading.mark_study_trials()
+        reading.keep_first_attempts(sample)
+        reading.read_items_and_kcs(q_matrix)
+        if ignore_case:
+            reading.merge_spellings()
+        reading.read_outcomes(outcomes, pass_mark)
+        reading.read_order()
+        if "duration" in reading.roles:
+            reading.log["duration"] = durations(reading.use("duration"), duration_unit)
+        read_times(reading, time_unit, time_format, dayfirst)
+        reading.sort(newest_first)
+        if not as_is:
+            reading.mend()
+        logs.append(reading.finish())
+        logs[-1].attrs = {"name": opener.name, "simulated": False, **getattr(one, "attrs", {})}
+        if as_is:
+            logs[-1].attrs["as_is"] = True
+        report.add(reading.report)
+    try:
+        log = combine(logs, later=as_is)  # Its gate refuses what could not be mended.
+    except LKTError as error:
+        advice = "Pass as_is=True if these rows are other responses."
+        raise LKTError(str(error).replace(TWO_READINGS, advice)) from None
     if repeats := sum(map(len, logs)) - len(log):
         report.dropped["dropped: also in another file"] = repeats
     report.attach_to(log)
     if not quiet:
         report.show()
     return log
+
+
+def _one_row_per_response(
+    rows: pd.DataFrame, opener: Opener, given: Given, questions: Sequence[str] | None
+) -> pd.DataFrame:
+    has_outcome = given["correct"] or "correct" in guess(list(rows.columns))
+    if "responses" in rows and not has_outcome and questions is None:
+        rows = from_sequences(rows)
+    elif questions := find_questions(rows, given) if questions is None else list(questions):
+        rows = from_mark_book(rows, questions, given, opener.prefix, opener.notes)
+    else:
+        return rows
+    opener.notes.append("Each row held several responses, which are counted as rows.")
+    return rows.set_axis(pd.RangeIndex(1, len(rows) + 1))
 
 
 class Preview(NamedTuple):

@@ -13,7 +13,7 @@ Given = Mapping[str, Choice]  # For each column of a log.
 # The usual headers of each column of a log, best first, as `loose` spells them.
 USUAL = {
     "student": "anonstudentid studentid userid learnerid student user learner pupil uid "
-    "studentname username name firstname email emailaddress",
+    "studentname username name firstname forename email emailaddress",
     "kc": "kc kcid skillid skill skills skillname kcs kcname knowledgecomponent concept topic",
     "item": "item itemid problemid problemname problem questionid question qid exercise",
     "correct": "correct iscorrect answeredcorrectly firstattempt correctfirstattempt outcome "
@@ -23,8 +23,8 @@ USUAL = {
     "durationms durationmin timetaken timespent",
     "order": "orderid order",
 }
-SURNAME = "surname lastname familyname"
-ID = "id idnumber email emailaddress"
+SURNAME = "surname lastname familyname lastinitial"
+ID = "id idnumber studentnumber studentno email emailaddress"
 TITLE_ROWS = 100  # How far down a header is looked for.
 _KC_MODEL = re.compile(r"kc(?:\s*[(\uff08](.+)[)\uff09]|\.(?!category)\.?(.+)\.)", re.IGNORECASE)
 

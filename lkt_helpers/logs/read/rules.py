@@ -64,24 +64,6 @@ class Reading:
             counts = "; ".join(f"{n:,} {why}" for why, n in self.report.dropped.items())
             raise LKTError(f"No rows are left ({counts}). Check the columns chosen: {self.roles}.")
 
-    def read_students(self) -> None:
-        header, outcome = self.roles.get("student", ""), self.roles["correct"]
-        self.log["student"] = values.names(self.use("student")) if header else "learner"
-        self.drop(self.log["student"] == "", "dropped: no student")
-        again = (self.log["student"] == header) & (values.text(self.cells(outcome)) == outcome)
-        self.drop(again, "dropped: header again")
-        if self.given["student"] is not None or "name" not in header.lower():
-            return
-        # Two students may share a name.
-        if headers.find([header], "name firstname") and (surname := self.find(headers.SURNAME)):
-            self.log["student"] += " " + values.names(self.use("the surname", surname))
-        if identifier := self.find(headers.ID):
-            ids, students = values.names(self.cells(identifier)), self.log["student"]
-            is_personal = not ids.is_unique and students.groupby(ids).nunique().max() == 1
-            if is_personal and ids.nunique() > students.nunique():
-                cause = f"Students with one name differ in {identifier!r}."
-                raise ChoiceNeeded(cause, "student", [identifier, header])
-
     def mark_study_trials(self) -> None:
         """Those with the outcome STUDY; or with none, and a true "studied", as in our own logs."""
         outcome = values.text(self.cells(self.roles["correct"])).str.lower()
@@ -173,6 +155,8 @@ class Reading:
 
     def sort(self, newest_first: bool | None) -> None:
         """Sorting by time mends a file that runs backwards, but for rows with the same time."""
+        if "order" in self.log and "time" not in self.log:
+            self._require_one_sequence()
         if newest_first is None and "time" in self.log and "order" not in self.log:
             steps = self.log.groupby("student")["time"].diff().dropna()
             if (steps <= steps * 0).all() and (steps < steps * 0).any():
@@ -182,6 +166,16 @@ class Reading:
                     raise ChoiceNeeded(cause, "newest_first", [True, False])
         rows = self.log[::-1] if newest_first else self.log
         self.log = rows.sort_values(list(rows.filter(["time", "order"]).columns), kind="stable")
+
+    def _require_one_sequence(self) -> None:
+        """Sorting by an order that starts again with each quiz would shuffle the quizzes."""
+        if self.assistments or self.given["order"]:
+            return
+        rows = self.log[["student", "order"]].sort_index()
+        moves_on = rows["order"] != rows.groupby("student")["order"].shift()
+        if rows[moves_on].duplicated().any():
+            cause = f"A student has the same {self.roles['order']!r} twice, as if it started again."
+            raise ChoiceNeeded(cause, "order", [False, self.roles["order"]])
 
     def mend(self) -> None:
         """One row per response, and no ties that stand sorted by outcome."""

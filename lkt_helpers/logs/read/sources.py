@@ -11,6 +11,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,9 +22,9 @@ from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from lkt_helpers.errors import LKTError
-from lkt_helpers.logs.read import shapes
+from lkt_helpers.logs.read import sequences
 from lkt_helpers.logs.read.headers import TITLE_ROWS, distinct, find_header, likeness, one_of
-from lkt_helpers.logs.read.values import TEXT
+from lkt_helpers.logs.read.values import TEXT, text
 from lkt_helpers.rows.levels import cell_text
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | pd.DataFrame
@@ -35,15 +36,17 @@ _TABLE = r"(?i)(.*/)?(?!\.|readme|terms)[^/]+\.(txt|csv|tsv|tab|xlsx|xls|ods|par
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, csv.Error, UnicodeError)
 
 
+@dataclass
 class Opener:
-    """Opens a source, given what the user says of it: such as some ``names`` in its header."""
+    """Opens a source, given what the user says of it."""
 
-    def __init__(
-        self, encoding: str | None = None, header_row: int | None = None, names: Sequence[str] = ()
-    ) -> None:
-        self.encoding, self.header_row, self.names = encoding, header_row, names
-        self.name, self.all_text = "your data", False  # A DataFrame's columns have their own types.
-        self.notes: list[str] = []
+    encoding: str | None = None
+    header_row: int | None = None
+    names: Sequence[str] = ()  # Some of those in its header.
+    prefix: str = ""  # For students whom it does not name, to tell them from another file's.
+    name: str = "your data"
+    all_text: bool = False  # A DataFrame's columns have their own types.
+    notes: list[str] = field(default_factory=list)
 
     def open(self, source: Any, table: str | None = None) -> pd.DataFrame:
         """The rows below the header, indexed by the row numbers that a spreadsheet would show."""
@@ -96,15 +99,15 @@ class Opener:
         lines = list(_lines(file, encoding, 1 << 20))[:TITLE_ROWS]
         if not "".join(lines).strip():
             raise LKTError("The file is empty. It needs a header and one row per response.")
-        if re.fullmatch(shapes.THREE_LINES, "".join(lines[:3])):
-            return self.open(shapes.from_three_lines(_lines(file, encoding)))
+        if re.fullmatch(sequences.THREE_LINES, "".join(lines[:3])):
+            return self.open(sequences.from_three_lines(_lines(file, encoding), self.prefix))
         tops = {"\t": [line.split("\t") for line in lines]}
         tops |= {m: [*csv.reader(lines, delimiter=m, skipinitialspace=True)] for m in ";,|"}
         at = {mark: find_header(top, self.names, self.header_row) for mark, top in tops.items()}
         mark = max(tops, key=lambda mark: (likeness(tops[mark], at[mark], self.names), -at[mark]))
         advice = " If names look garbled, pass another encoding=." if encoding == "cp1252" else ""
         self.notes.append(f"The text was read as {encoding}.{advice}")
-        cells = _split(file, encoding, mark, titles=at[mark], width=len(tops[mark][at[mark]]))
+        cells = _split(file, encoding, mark, titles=at[mark], top=tops[mark][at[mark] :])
         return self._below(cells, at[mark])
 
     def _read_workbook(self, file: IO[bytes], table: str | None) -> pd.DataFrame:
@@ -143,21 +146,25 @@ def _encoding_of(file: IO[bytes]) -> str:
 
 def _lines(file: IO[bytes], encoding: str, size: int = -1) -> Iterator[str]:
     try:
-        text = io.TextIOWrapper(io.BytesIO(_rewound(file).read(size)), encoding, "replace")
+        lines = io.TextIOWrapper(io.BytesIO(_rewound(file).read(size)), encoding, "replace")
     except LookupError:
         raise LKTError(f"encoding={encoding!r} is not known. Try 'utf-8'.") from None
-    return (line.lstrip("\ufeff") for line in text)
+    return (line.lstrip("\ufeff") for line in lines)
 
 
-def _split(file: IO[bytes], encoding: str, mark: str, titles: int, width: int) -> pd.DataFrame:
-    """The cells of the header and of the rows below it."""
+def _split(
+    file: IO[bytes], encoding: str, mark: str, titles: int, top: list[list[str]]
+) -> pd.DataFrame:
+    """The cells of the header and of the rows below it, of which ``top`` has the first few."""
     quote = mark != "\t" and '"'  # DataShop writes what students type, stray quotes and all.
     parsing = ParseOptions(
         delimiter=mark, quote_char=quote, newlines_in_values=bool(quote), ignore_empty_lines=False
     )
     if hasattr(parsing, "pad_short_rows"):  # Before pyarrow 27, a short row is an error.
         parsing.pad_short_rows = True
-    names = [str(position) for position in range(width)]
+    width = len(top[0])
+    with_blanks = max(len(row) for row in top if not "".join(row[width:]).strip())
+    names = [str(position) for position in range(with_blanks)]
     is_large = len(_rewound(file).read(1 << 25)) == 1 << 25  # Threads cost errors their row number.
     cells: pd.DataFrame = read_csv(
         codecs.EncodedFile(_rewound(file), "utf-8", encoding, errors="replace"),
@@ -171,10 +178,14 @@ def _split(file: IO[bytes], encoding: str, mark: str, titles: int, width: int) -
         ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pyarrow.large_string())),
     ).to_pandas(types_mapper=lambda _: TEXT)
 
+    for name in names[width:]:  # Some programs end each row but the header with a separator.
+        if (is_filled := text(cells.pop(name)) != "").any():
+            raise LKTError(f"Row {titles + 1 + is_filled.argmax()} has more cells than the header.")
+
     # Arrow does not object when a quotation mark breaks a row in two, or swallows the next.
-    short = cells[names[-1]].isna()
+    short = cells.iloc[:, -1].isna()
     if not quote and short.any():
-        broken = cells[short].ffill(axis=1)[names[-1]].astype(TEXT).str.fullmatch('"[^"]*')
+        broken = cells[short].ffill(axis=1).iloc[:, -1].astype(TEXT).str.fullmatch('"[^"]*')
         if rows := (titles + 1 + broken.index[broken]).tolist():
             raise LKTError(f"Row {rows[0]} has a line break in a cell. Save the file with commas.")
     if quote and (short.any() or titles + len(cells) < sum(1 for _ in _lines(file, encoding))):

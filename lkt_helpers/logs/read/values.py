@@ -24,6 +24,11 @@ _WRONG = "0 false no n incorrect wrong error bug jit freebie_jit hint help hint_
 _WRONG += " initial_hint hint_level_change"
 _OUTCOMES = dict.fromkeys(_RIGHT.split(), 1) | dict.fromkeys(_WRONG.split(), 0)
 _NOT_SCORED = ["study", "unknown", *map(str.lower, MISSING)]
+# Lists of tags, and what stands between the tags. 4,9 is not among them, as it may be a number.
+_LISTS = {
+    r"\d+([ ;|]+\d+|, \d+)+|[\[({][\d ;|,]*[\])}]": r"[ ;|,]+",
+    r"\[[^][]*\]|[({]['\"].*['\"][)}]": r"['\"]?, ?['\"]?|['\"] ['\"]",
+}
 _NUMBER = r"-?\d*[.,]?\d+(?:e[+-]?\d+)?"
 _DECIMAL_COMMA = r"^-?0,|,(?:\d\d?|\d{4,})$"  # 1,234 may be a thousand times 1.234.
 
@@ -54,6 +59,16 @@ def filled(cells: pd.Series) -> pd.Series:
     return cells[~cells.isin(MISSING)]
 
 
+def sample(cells: pd.Series) -> pd.Series:
+    """Some of the cells that hold a value, from all over a column."""
+    return filled(cells.iloc[:: len(cells) // 200 + 1])
+
+
+def mostly_like(cells: pd.Series, pattern: str) -> bool:
+    cells = sample(cells)
+    return bool(cells.str.contains(pattern).sum() > len(cells) / 2)
+
+
 def names(cells: pd.Series) -> pd.Series:
     """Identifiers. Those that look the same are the same; 007 and 7 are not."""
     if cells.dtype.kind == "f" and (cells.abs() >= 2**53).any():
@@ -70,25 +85,29 @@ def kcs(*columns: pd.Series, separator: Choice = False) -> pd.Series:
     cells, *others = (_split_tags(text(column), separator) for column in columns)
     for other in others:
         cells = cells + "~~" + other
-    tidy = {cell: sorted({*map(_name, cell.split("~~"))} - {"", "."}) for cell in cells.unique()}
-    return per_value(cells, lambda cell: "~~".join(tidy[cell]), TEXT)
+    return per_value(cells, _tidy_tags, TEXT)
+
+
+def _tidy_tags(cell: str) -> str:
+    return "~~".join(sorted({_name(tag) for tag in cell.split("~~")} - {"", "."}))
 
 
 def _split_tags(cells: pd.Series, separator: Choice) -> pd.Series:
     """Lists of tags, such as 4 9, 4;9 or ['add', 'carry'], joined by ~~."""
     if separator is not None:
         return cells.str.replace(separator, "~~", regex=False) if separator else cells
-    distinct = set(cells.unique()) - set(MISSING)
-    if any("~~" in cell for cell in distinct):
+    compound = {cell for cell in cells.unique() if re.search(r"[^-\w]", cell)} - set(MISSING)
+    if any("~~" in cell for cell in compound):
         return cells
-    if all(re.fullmatch(r"\[[^][]*\]", cell) for cell in distinct):
-        return cells.str.strip("[]'\"").str.replace(r"['\"]?, ?['\"]?", "~~", regex=True)
-    if all(re.fullmatch(r"\d+([ ;|]+\d+|, \d+)*", cell) for cell in distinct):
-        return cells.str.replace("[ ;|,]+", "~~", regex=True)
-    for mark in ";|,":
-        tags = Counter(tag.strip() for cell in distinct for tag in cell.split(mark))
-        for cell in sorted(distinct):
-            if mark in cell and all(tags[tag.strip()] > 1 for tag in cell.split(mark)):
+    for pattern, gap in _LISTS.items():
+        lists = {cell for cell in compound if re.fullmatch(pattern, cell)}
+        if len(lists) > len(compound) / 2:  # The others may be such as "no skill".
+            tags = cells.str.strip("[](){}'\"").str.replace(gap, "~~", regex=True)
+            return cells.mask(cells.isin(lists), tags)
+    for mark, recur in [(";", any), ("|", any), (",", all)]:  # Names often hold a comma.
+        seen = Counter(tag.strip() for cell in cells.unique() for tag in cell.split(mark))
+        for cell in sorted(compound):
+            if mark in cell and recur(seen[tag.strip()] > 1 for tag in cell.split(mark)):
                 cause = f"The KC {cell!r} may be a list of KCs."
                 raise ChoiceNeeded(cause, "kc_separator", [mark, False])
     return cells
@@ -125,11 +144,17 @@ def outcomes(
         error = UnknownOutcomes(
             f"{describe(odd)}, which cannot be taken as right or wrong. Say what each value means "
             f"with outcomes={{{odd.iloc[0]!r}: ...}} (1 right, 0 wrong, None to drop the row), "
-            "give scores a pass_mark=, or name another column with correct=."
+            "give scores a pass_mark=, or name another column with correct=. If it is the total "
+            "of other columns, name those with questions=."
         )
         error.meanings = meanings
         raise error
     return correct, meanings
+
+
+def are_outcomes(cells: pd.Series) -> bool:
+    marks = {_outcome_key(cell) for cell in sample(cells).unique()} - {"-"}
+    return bool(marks) and marks <= set(_OUTCOMES)
 
 
 def _outcome_key(value: object) -> str:
