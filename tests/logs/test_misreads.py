@@ -84,8 +84,10 @@ def test_two_digit_years_that_may_come_first():
     "cells", [["24-03-28 09:00", "24-03-28 09:05"], ["24/02/15", "24/03/15"], ["Thu 24.03.28"]]
 )
 def test_one_day_of_the_month_does_not_show_where_the_year_is(cells):
-    with pytest.raises(lkt.LKTError, match="time_format="):
+    with pytest.raises(lkt.LKTError, match="time_format=") as error:
         column("date", cells)
+    advised = str(error.value).split("time_format=")[1].split("'")[1]
+    assert set(column("date", cells, time_format=advised)["time"].dt.year) == {2024}
 
 
 def test_time_zones():
@@ -128,6 +130,8 @@ def test_times_are_found_in_any_usual_spelling(spelling):
         ("Submitted", [45366.5, 45365.5]),
         ("Submitted", ["", "2024-03-14"]),
         ("question_created_at", ["2024-03-15", "2024-03-14"]),
+        ("Next review", ["2024-03-15", "2024-03-14"]),
+        ("Submit by", ["2024-03-15", "2024-03-14"]),
     ],
 )
 def test_doubtful_times_are_neither_taken_nor_passed_over(header, cells):
@@ -136,7 +140,15 @@ def test_doubtful_times_are_neither_taken_nor_passed_over(header, cells):
 
 def test_sums_and_counts_are_no_times():
     log = column("Text\tSubmitted", ["3 plus 12\t1", "10 times 12\t0"])
-    assert "time" not in log
+    assert "time" not in log and "time" not in column("submission_id", [1234567890, 1134567890])
+
+
+def test_dates_in_other_types():
+    table = pd.DataFrame({"student": "a", "correct": [1]})
+    day = pd.Series(["2024-03-13"]).astype("date32[pyarrow]")
+    assert lkt.read_log(table.assign(time=day), quiet=True)["time"][0] == pd.Timestamp("2024-03-13")
+    with pytest.raises(lkt.LKTError, match="9999-12-31"):
+        lkt.read_log(table.assign(time=np.array(["9999-12-31"], "datetime64[s]")))
 
 
 def test_a_date_and_its_clock():
@@ -164,6 +176,8 @@ def test_an_order_that_starts_again():
     lines = "student,order,correct", "a,1,0", "a,2,0", "a,1,1", "a,2,1"
     assert asked(read, *lines) == ("order", [False, "order"])
     assert read(*lines, order=False)["correct"].tolist() == [0, 0, 1, 1]
+    one_day = [f"{line},2024-03-01,q{number}" for number, line in enumerate(lines[1:])]
+    assert asked(read, f"{lines[0]},date,item", *one_day) == ("order", [False, "order"])
 
 
 def test_a_column_called_zero():
@@ -201,6 +215,7 @@ def test_assistments_of_other_years():
         ["['4', '9']", "['9']"],
         ["[4 9]", "[9]"],
         ["{4,9}", "{9}"],
+        ["{'4', '9'}", "{'9'}"],
         ["(4, 9)", "(9,)"],
     ],
 )
@@ -251,16 +266,25 @@ def test_a_name_gains_its_surname_once(header):
     log = read(f"{header},Correct", "Ann,Lee,1", "Ann,Roy,0", "Ann Lee,Lee,1", "Bo,,1")
     assert log["student"].tolist() == ["Ann Lee", "Ann Roy", "Ann Lee", "Bo"]
     assert read(f"{header},Correct", "s1,Lee,1")["student"].tolist() == ["s1"]
+    chosen = read(f"{header},Correct", "Ann,Lee,1", "Ann,,0", student=header.split(",")[0])
+    assert chosen["student"].tolist() == ["Ann Lee", "Ann Lee"]
 
 
-@pytest.mark.parametrize("header", ["ID", "Student Number", "Email"])
+@pytest.mark.parametrize("header", ["ID", "Student Number", "Pupil ID", "Email"])
 def test_namesakes_are_told_apart_in_one_file_or_two(header):
-    first, second = ["1,Ann,1", "1,Ann,0", ",Bo,1", ",Cy,1"], ["2,Ann,0", "2,Ann,1"]
+    first, second = ["1,Ann,1", "1,Ann,0", "NA,Bo,1", "NA,Cy,1"], ["2,Ann,0", "2,Ann,1"]
     start = f"{header},Student,Correct"
     assert asked(read, start, *first, *second) == ("student", [header, "Student"])
     files = ["\n".join([start, *lines]).encode() for lines in (first, second)]
     assert asked(lkt.read_log, files) == ("student", [header, "Student"])
     assert lkt.read_log(files[:1], quiet=True)["student"].nunique() == 3
+
+
+@pytest.mark.parametrize("header", ["id", "class"])
+def test_an_attempts_id_or_a_subject_makes_no_namesakes(header):
+    lines = [f"{name}{value},{name},1" for name in ("Ann", "Bo") for value in "xxyy"]
+    assert read(f"{header},student,correct", *lines)["student"].nunique() == 2
+    assert len(read("email,student,correct", "a@x,Ann,1", "A@x,Ann,0")) == 2
 
 
 def test_one_name_in_two_classes():

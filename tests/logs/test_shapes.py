@@ -18,7 +18,9 @@ def test_a_matrix_has_a_student_on_each_row():
 def test_row_names_are_the_students():
     book = pd.DataFrame({"V1": [1], "V2": [0]}, index=["Ann"])
     assert rows(book.to_csv()) == rows("ID,V1,V2", "Ann,1,0") == ["Ann V1 1", "Ann V2 0"]
-    assert lkt.read_log(book, quiet=True)["student"].tolist() == ["Ann", "Ann"]
+    for index in (book.index, pd.CategoricalIndex(book.index)):
+        assert lkt.read_log(book.set_axis(index), quiet=True)["student"].tolist() == ["Ann", "Ann"]
+    assert lkt.read_log([b",V1,V2\n101,1,0"] * 2, quiet=True)["student"].nunique() == 1
 
 
 @pytest.mark.parametrize("first", ["1,0,1", "1,1,1", "101,1,0", "101,1,0,NA", "Ann,1,0", "0,1"])
@@ -56,16 +58,60 @@ def test_no_question_is_left_out(other):
         rows(f"Name,Q1,Q2,{other}", "Ann,1,0,1")
 
 
-@pytest.mark.parametrize("label", ["Max marks", "Points Possible", "Class average", "Totals"])
+@pytest.mark.parametrize(
+    "label", ["Max marks", "Points Possible", "Marks available", "Class average", "Total:", "Key"]
+)
 def test_rows_of_totals_are_no_students(label):
     book = f"No,Name,Q1,Q2\n,{label},1,1\n1,Max,1,0\n2,Bo,0,0\n,,,\n,,,"
     log = lkt.read_log(book.encode(), quiet=True)
     assert set(log["student"]) == {"Max", "Bo"} and label in repr(lkt.read_report(log))
 
 
-def test_a_date_as_a_header_is_no_mark():
-    marks = rows("Name,12/03,19/03", "Ann,1,0", questions=["12/03", "19/03"], pass_mark=1)
-    assert marks == ["Ann 12/03 1", "Ann 19/03 0"]
+def test_an_average_student_is_no_summary():
+    assert rows("Level,Name,Q1,Q2", "Average,Bo,0,1") == ["Bo Q1 0", "Bo Q2 1"]
+
+
+@pytest.mark.parametrize("header", ["12/03", "Quiz 3/14", "12 / 4", "Add 1/2", "What is 12 / 4"])
+def test_a_date_or_a_fraction_in_a_header_is_not_the_full_marks(header):
+    assert rows(f"Name,{header}", "Ann,1", questions=[header], pass_mark=1) == [f"Ann {header} 1"]
+
+
+@pytest.mark.parametrize("header", ["Q1/4", "Q 1 / 4", "F 1 /4,00", "Essay/4"])
+def test_full_marks_in_a_header(header):
+    lines = f"Name;{header}", "Ann;4", "Bo;1", "Cy;-"
+    assert rows(*lines, questions=[header], pass_mark=1, columns=["correct"]) == ["1", "0"]
+
+
+def test_a_dash_may_be_wrong_or_absent():
+    with pytest.raises(lkt.LKTError, match="outcomes={'-': "):
+        rows("Name,Q1,Q2", "Ann,1,-")
+    assert rows("Name,Q1,Q2", "Ann,1,-", outcomes={"-": 0}) == ["Ann Q1 1", "Ann Q2 0"]
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        "Class,ID,Q1,Q2\n7A,1,1,0\n7B,1,0,1",
+        ",,Q1,Q2\nAnn,Li,1,0\nAnn,Wu,0,1",
+        ",Child,Q1,Q2\n7A,Ann,1,0\n,Cy,0,1",
+        "Name,Date,Q1,Q2\nAnn,2024-03-13,1,0\nAnn,2024-03-13,0,1",
+    ],
+)
+def test_two_rows_are_not_taken_for_one_student(book):
+    with pytest.raises(lkt.LKTError, match="student='row number'"):
+        rows(book, questions=["Q1", "Q2"])
+
+
+def test_namesakes_in_two_classes_books():
+    books = [f"Name,Class,Q1,Q2\nAnn,{group},1,0".encode() for group in ("7A", "7B")]
+    with pytest.raises(lkt.LKTError, match="two classes"):
+        lkt.read_log(books)
+
+
+def test_a_books_topics_clocks_and_zones_are_read():
+    header = "Name,Topic,Date Submitted,Time Submitted,Time Zone,Q1,Q2"
+    found = rows(header, "Ann,add,2024-03-01,10:00,EST,1,0", columns=["kc", "time"])
+    assert found == ["add 2024-03-01 15:00:00"] * 2
 
 
 def test_attempts_go_by_their_times():
@@ -102,7 +148,7 @@ def test_a_total_is_neither_an_outcome_nor_a_predictor():
     assert log["correct"].tolist() == [1, 0, 0, 0] and "Score (after the response)" in log
 
 
-@pytest.mark.parametrize("questions", ["Q1,Q2", "Add,Carry"])
+@pytest.mark.parametrize("questions", ["Q1,Q2", "1,2", "Add,Carry"])
 @pytest.mark.parametrize("last", ["\n\n", ",,,\n,,,", "Ann,1,1,1"])
 def test_blank_rows_and_namesakes_do_not_make_a_total_the_outcome(questions, last):
     with pytest.raises(lkt.LKTError, match="may have a column per question"):
@@ -111,6 +157,8 @@ def test_blank_rows_and_namesakes_do_not_make_a_total_the_outcome(questions, las
 
 def test_flags_in_a_long_file_are_not_questions():
     lines = "student,correct,new,timed", "a,1,0,1", "a,0,1,1"
+    assert rows(*lines, columns=["correct"]) == ["1", "0"]
+    lines = "student,correct,item1,item2", "a,1,cat,dog", "a,0,cow,hen"
     assert rows(*lines, columns=["correct"]) == ["1", "0"]
 
 

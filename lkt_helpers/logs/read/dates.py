@@ -13,13 +13,15 @@ from lkt_helpers.logs.read import values
 from lkt_helpers.logs.read.headers import ChoiceNeeded
 from lkt_helpers.logs.read.rules import Reading
 
+_YEARS = (1901, 2200)  # Others stand for "no date", or are mistakes.
+
 # pandas can guess a spelling, but none with PM or a year of two digits. These are the usual ones.
 _DAYS = ["%m/%d/%Y", "%d/%m/%Y", "%Y/%m/%d", "%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y"]
 _DAYS = [day.replace("/", mark) for day in _DAYS for mark in "/.- "] + ["%b %d, %Y", "%B %d, %Y"]
 _DAYS += [day.replace("%Y", "%y") for day in _DAYS]
 _DAYS = [weekday + day for weekday in ["", "%a ", "%a, ", "%A ", "%A, "] for day in _DAYS]
 _CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%H:%M:%S,%f", "%H:%M:%S:%f"]
-_CLOCKS += ["%I %p", "%I:%M %p", "%I:%M%p", "%I:%M:%S %p", "%I:%M:%S%p", "%I:%M:%S.%f %p"]
+_CLOCKS += ["%I %p", "%I%p", "%I:%M %p", "%I:%M%p", "%I:%M:%S %p", "%I:%M:%S%p", "%I:%M:%S.%f %p"]
 _USUAL = _DAYS + ["".join(parts) for parts in product(_DAYS, [" ", ", ", " at ", " - "], _CLOCKS)]
 _WRONG_GUESS = r"%Y.?%d|%H.*(?:%p|[AaPp]\.?[Mm])"  # Year, day, month; or PM on a 24-hour clock.
 # No spelling can express 1st, Sept or p.m. Their groups give 1, Sep and pm.
@@ -38,7 +40,8 @@ def read_dates(
     """Times in UTC where their zone is known, and otherwise as they stand."""
     if cells.dtype.kind == "M":
         times = pd.to_datetime(cells, utc=True).dt.tz_convert(None)
-        zones = pd.Series("UTC" if cells.dt.tz else "", cells.index)
+        require_readable(cells, times.notna() & ~times.dt.year.between(*_YEARS))
+        zones = pd.Series("UTC" if pd.DatetimeIndex(cells.head(1)).tz else "", cells.index)
     else:
         cells = values.filled(cells)
         if not spelling and cells.head(1000).str.contains("[A-SU-Ya-z]").any():  # Not just T and Z.
@@ -69,11 +72,11 @@ def _spelling_of(cells: pd.Series, dayfirst: bool | None, datashop: bool) -> str
     if times.hasnans or dayfirst is not None or datashop:  # DataShop writes the month first.
         return best
     cause = f"{values.describe(cells.head(3))}, which can be read in more than one way."
-    year_first = [_parse(cells, s).to_numpy() for s in spellings if s not in readings]
-    # 28/03/24 and 29/03/24 are a day apart, not a year. Without such a sign, ask.
-    if any(np.ptp(other) / 2 <= np.ptp(times.to_numpy()) for other in year_first):
-        advice = "If the year is first, pass a spelling such as time_format='%y-%m-%d'"
-        raise LKTError(f"{cause} {advice}; if it is last, pass dayfirst=.")
+    for year_first in (s for s in spellings if s not in readings):
+        # 28/03/24 and 29/03/24 are a day apart, not a year. Without such a sign, ask.
+        if np.ptp(_parse(cells, year_first).to_numpy()) / 2 <= np.ptp(times.to_numpy()):
+            advice = f"If the year is first, pass time_format={year_first!r}"
+            raise LKTError(f"{cause} {advice}; if it is last, pass dayfirst=.")
     if any(not other.hasnans and (other != times).any() for other in readings.values()):
         raise ChoiceNeeded(cause, "dayfirst", [True, False])
     return best
@@ -85,7 +88,7 @@ def _parse(cells: pd.Series, spelling: str) -> pd.Series:
         times = pd.to_datetime(cells, format=spelling, utc=True, errors="coerce")
     except (ValueError, re.error) as error:
         raise LKTError(f"time_format={spelling!r} is not a spelling of dates ({error}).") from None
-    is_a_date = times.dt.year.between(1901, 2200) & (cells.str.len() > 5)  # Not "today" or "2024".
+    is_a_date = times.dt.year.between(*_YEARS) & (cells.str.len() > 5)  # Not "today" or "2024".
     return times.where(is_a_date).dt.tz_convert(None)
 
 

@@ -24,7 +24,9 @@ USUAL = {
     "order": "orderid order",
 }
 SURNAME = "surname lastname familyname lastinitial"
-ID = "id idnumber studentnumber studentno email emailaddress"
+ID = "id idnumber studentnumber studentno pupilid sisid sisuserid upn rollno rollnumber "
+ID += "email emailaddress studentemail"
+CLASS = "class classname classid"
 TITLE_ROWS = 100  # How far down a header is looked for.
 _KC_MODEL = re.compile(r"kc(?:\s*[(\uff08](.+)[)\uff09]|\.(?!category)\.?(.+)\.)", re.IGNORECASE)
 

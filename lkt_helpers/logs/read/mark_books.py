@@ -8,17 +8,19 @@ import pandas as pd
 from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import headers, values
 from lkt_helpers.logs.read.headers import ChoiceNeeded, Given
-from lkt_helpers.logs.read.times import may_be_dates
+from lkt_helpers.logs.read.times import are_clocks, may_be_dates
 from lkt_helpers.rows.leaks import MARK
 
 ROW_NUMBER = "row number"  # As student=, this makes each row a student.
 
 _NUMBERED = r"(?i)(q|question|item|i|v|x|task|problem)[\W_]*\d+[a-z]?( */ *[\d.,]+)?|\d+[a-z]?"
-_LIKE_A_QUESTION = r"(?i)(q|question|item|task|problem)[\W_]*\d"
-_OUT_OF = r"(?:\s|^[A-Za-z]+\W*\d[a-z]?|^\D+)/ *([\d.,]+)$"  # Moodle's "Q. 1 /2.00", but not 12/03.
+_LIKE_A_QUESTION = r"(?i:q|question|item|task|problem)[\W_]*\d"
+# Moodle's "Q. 1 /2.00", or "Essay/10"; but not "12/03" or "Add 1/2".
+_OUT_OF = rf"(?:{_LIKE_A_QUESTION}+[a-z]? */ *|[^\W\d](?:.* |\D*)/)([\d.,]+)"
 _TOTAL = r"(?i)total|score|grade|result|percent|%|^(sum|mean|average)$"
-_SUMMARY = r"(?i)((class|overall|group) )?(average|mean|median|totals?)|maximum|points possible"
-_SUMMARY += r"|max(imum|\.)? (marks?|points|score)|out of|answer key"
+_SUMMARY = r"(?i)(?:(?:(?:class|overall|group|grand) )?(?:average|avg|mean|median|totals?|sum)"
+_SUMMARY += r"|max(?:imum|\.)? (?:marks?|points|score)|maximum|out of|(?:answer )?key"
+_SUMMARY += r"|(?:marks|points)(?: available| possible)?):?"
 _ROW_NAMES = "column1 unnamed0"
 
 
@@ -33,13 +35,13 @@ def find_questions(rows: pd.DataFrame, given: Given) -> list[str] | None:
     if len(numbered + doubtful) < 2:
         return None
     names = _names(rows, given)
-    if "correct" in roles and sum(bool(re.match(_LIKE_A_QUESTION, h)) for h in others) < 2:
+    if "correct" in roles and sum(_is_surely_a_question(rows[header]) for header in others) < 2:
         are_repeated = given["student"] is False or names.duplicated().mean() >= 1 / 3
         if are_repeated or "kc" in roles:
             return None
     if "correct" not in roles and "student" not in roles and _are_data(numbered + doubtful):
         raise LKTError("The file seems to have no header. Add one, such as Q1, Q2, or questions=.")
-    is_moodle = all(re.search(_OUT_OF, header) for header in numbered)  # It lists each attempt.
+    is_moodle = all(re.fullmatch(_OUT_OF, header) for header in numbered)  # It lists each attempt.
     if not doubtful and "correct" not in roles and (is_moodle or names.is_unique):
         return numbered
     advice = f"pass questions={numbered}"
@@ -52,6 +54,12 @@ def find_questions(rows: pd.DataFrame, given: Given) -> list[str] | None:
     )
 
 
+def _is_surely_a_question(cells: pd.Series) -> bool:
+    if not re.match(rf"{_LIKE_A_QUESTION}|\d+$", str(cells.name)):
+        return False
+    return values.are_outcomes(cells) or values.mostly_like(cells, r"^\d(?:[.,]\d+)?$")
+
+
 def _may_be_a_question(cells: pd.Series) -> bool:
     header = str(cells.name)
     if re.match(_LIKE_A_QUESTION, header) or re.fullmatch(r"\d+[.(]\w+\)?", header):
@@ -62,16 +70,20 @@ def _may_be_a_question(cells: pd.Series) -> bool:
 def _are_data(questions: list[str]) -> bool:
     """Whether headers are mostly numbers that do not count the questions, as a row of data is."""
     numbers = [header for header in questions if re.fullmatch(r"[\d.]+", header)]
-    counts = [[str(number) for number in range(first, first + len(numbers))] for first in (0, 1)]
-    return len(numbers) > len(questions) / 2 and (numbers == ["0", "1"] or numbers not in counts)
+    return len(numbers) > len(questions) / 2 and (numbers == ["0", "1"] or not _count_up(numbers))
+
+
+def _count_up(cells: list[str]) -> bool:
+    return any(cells == list(map(str, range(first, first + len(cells)))) for first in (0, 1))
 
 
 def _named_columns(rows: pd.DataFrame, given: Given) -> list[str]:
-    """The columns that say who answered and when, and those that the user has chosen."""
+    """The columns that say who answered, when and on what, and those that the user has chosen."""
     names = list(rows.columns)
     roles = headers.guess(names)
-    found = [roles.get("student"), roles.get("time"), headers.find(names, headers.SURNAME)]
-    found += [headers.find(names, usual) for usual in [*headers.ID.split(), _ROW_NAMES]]
+    found = [roles.get(role) for role in ("student", "time", "kc")]
+    usual = [*headers.ID.split(), headers.SURNAME, headers.CLASS, _ROW_NAMES, "timezone"]
+    found += [headers.find(names, spellings) for spellings in usual]
     chosen = {role: name for role, name in given.items() if name and name != ROW_NUMBER}
     found += [headers.lookup(names, role, name) for role, name in chosen.items()]
     return [header for header in found if header]
@@ -90,7 +102,7 @@ def _names(rows: pd.DataFrame, given: Given) -> pd.Series:
         return rows.index.to_series()
     names = values.text(rows[header])
     if surname := headers.find(rows.columns, headers.SURNAME):
-        names += values.text(rows[surname])
+        names = (names + " " + values.text(rows[surname])).str.strip()
     return names[names != ""]
 
 
@@ -101,12 +113,14 @@ def from_mark_book(
     names = list(rows.columns)
     questions = [q if q in names else headers.lookup(names, "questions", q) for q in questions]
     rows = _without_summaries(rows, given, notes)
-    marks = rows[questions].apply(values.text).replace("-", "")
+    marks = rows[questions].apply(values.text)
     for header in questions:
-        if out_of := re.search(_OUT_OF, header):
-            marks[header] = (marks[header] + "/" + out_of[1]).where(marks[header] != "", "")
+        if out_of := re.fullmatch(_OUT_OF, header):  # Moodle has a dash where there is no answer.
+            marks[header] = (marks[header] + "/" + out_of[1]).mask(
+                marks[header].isin(["", "-"]), ""
+            )
     rows = rows.drop(columns=questions)
-    dates = [header for header in rows.columns if may_be_dates(rows[header])]
+    dates = [h for h in rows.columns if may_be_dates(rows[h]) or are_clocks(rows[h])]
     students: dict[str, pd.Series | pd.Index] = {}
     if given["student"] == ROW_NUMBER:
         students = {ROW_NUMBER: prefix + rows.index.astype(str)}
@@ -120,12 +134,11 @@ def from_mark_book(
 
 
 def _without_summaries(rows: pd.DataFrame, given: Given, notes: list[str]) -> pd.DataFrame:
-    for header in {rows.columns[0], _student_column(rows, given) or rows.columns[0]}:
-        labels = values.text(rows[header])
-        if (is_summary := labels.str.fullmatch(_SUMMARY)).any():
-            notes.append(f"The rows called {labels[is_summary].tolist()} were left out.")
-            rows = rows[~is_summary]
-    return rows
+    labels = values.text(rows[_student_column(rows, given) or rows.columns[0]])
+    is_summary = labels.str.fullmatch(_SUMMARY)
+    if is_summary.any():
+        notes.append(f"The rows called {labels[is_summary].tolist()} were left out.")
+    return rows[~is_summary]
 
 
 def _find_students(
@@ -134,19 +147,25 @@ def _find_students(
     """A column of students, unless the book has its own."""
     identifier = headers.find(rows.columns, headers.ID)
     if header := _student_column(rows, given):
-        names = _names(rows, given)
-        if not (names.is_unique or identifier or dates or "id" in headers.loose(header)):
-            cause = f"{names[names.duplicated()].iloc[0]!r} has two rows, and may be two students."
-            raise ChoiceNeeded(cause, "student", [ROW_NUMBER, header])
+        if not (identifier or headers.loose(header).endswith("id")):
+            _require_one_row_each(_names(rows, given), rows[dates], header)
         return {}
     if identifier:
+        _require_one_row_each(values.filled(rows[identifier]), rows[dates], identifier)
         return {"student": rows[identifier]}
-    if row_names := headers.find(rows.columns, _ROW_NAMES):
-        names = values.text(rows[row_names])
-        only_count = names.str.isdigit().all() and (names.astype(int).diff().dropna() == 1).all()
-        return {"student": prefix + names if only_count else names}
-    if others := [header for header in rows.columns.drop(dates) if not re.search(_TOTAL, header)]:
-        raise ChoiceNeeded(
-            "No column was recognised as the student.", "student", [*others, ROW_NUMBER]
-        )
-    return {"student": prefix + rows.index.astype(str)}
+    others = [header for header in rows.columns.drop(dates) if not re.search(_TOTAL, header)]
+    if not others:
+        return {"student": prefix + rows.index.astype(str)}
+    names = values.text(rows[others[0]])
+    if len(others) > 1 or not headers.find(others, _ROW_NAMES) or not names.is_unique:
+        cause = "No column was recognised as the student."
+        raise ChoiceNeeded(cause, "student", [*others, ROW_NUMBER])
+    return {"student": prefix + names if _count_up(names.tolist()) else names}
+
+
+def _require_one_row_each(names: pd.Series, dates: pd.DataFrame, header: str) -> None:
+    """Two rows with one name are two sittings if their dates differ. Otherwise, ask."""
+    is_repeated = dates.loc[names.index].assign(who=names).duplicated()
+    if is_repeated.any():
+        cause = f"{names[is_repeated].iloc[0]!r} has two rows, and may be two students."
+        raise ChoiceNeeded(cause, "student", [ROW_NUMBER, header])

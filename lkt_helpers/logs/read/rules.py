@@ -155,7 +155,7 @@ class Reading:
 
     def sort(self, newest_first: bool | None) -> None:
         """Sorting by time mends a file that runs backwards, but for rows with the same time."""
-        if "order" in self.log and "time" not in self.log:
+        if "order" in self.log and not (self.assistments or self.given["order"]):
             self._require_one_sequence()
         if newest_first is None and "time" in self.log and "order" not in self.log:
             steps = self.log.groupby("student")["time"].diff().dropna()
@@ -169,11 +169,13 @@ class Reading:
 
     def _require_one_sequence(self) -> None:
         """Sorting by an order that starts again with each quiz would shuffle the quizzes."""
-        if self.assistments or self.given["order"]:
+        if self.log["order"].is_unique:
             return
-        rows = self.log[["student", "order"]].sort_index()
+        rows = self.log.filter(["student", "time", "order", "item"]).sort_index()
+        if "time" in rows:  # The same response twice is another matter, which `mend` deals with.
+            rows = rows.drop_duplicates()
         moves_on = rows["order"] != rows.groupby("student")["order"].shift()
-        if rows[moves_on].duplicated().any():
+        if rows[moves_on].drop(columns="item", errors="ignore").duplicated().any():
             cause = f"A student has the same {self.roles['order']!r} twice, as if it started again."
             raise ChoiceNeeded(cause, "order", [False, self.roles["order"]])
 

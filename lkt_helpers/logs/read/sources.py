@@ -220,7 +220,7 @@ def _cells_of(sheet: CalamineSheet) -> list[list[str]]:
 
 
 def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    if frame.index.name is None and frame.index.inferred_type == "string":
+    if frame.index.name is None and frame.index.inferred_type in ("string", "categorical"):
         frame = frame.rename_axis("column 1")  # As it is called once the table is saved.
     in_index = [name for name in frame.index.names if name is not None and name not in frame]
     rows = frame.reset_index(in_index) if in_index else frame.copy(deep=False)

@@ -19,17 +19,25 @@ def read_students(reading: Reading, known: Known) -> None:
     again = (reading.log["student"] == header) & (values.text(reading.cells(outcome)) == outcome)
     reading.drop(again, "dropped: header again")
 
-    is_settled = reading.given["student"] is not None or {"student", "order"} <= {*reading.headers}
+    is_a_log = {"student", "order"} <= set(reading.headers)
     are_ids = values.mostly_like(reading.log["student"], r"[\d@]")
-    if is_settled or are_ids or not headers.find([header], _OF_NAMES):
+    if is_a_log or are_ids or not headers.find([header], _OF_NAMES):
         return
     if surname := reading.find(headers.SURNAME):
-        both = reading.log["student"] + "\t" + values.names(reading.use("the surname", surname))
-        reading.log["student"] = values.per_value(both, _full_name, values.TEXT)
-    _require_no_namesakes(reading, known)
+        surnames = values.names(reading.use("the surname", surname))
+        reading.log["student"] = _full_names(reading.log["student"], surnames)
+    if reading.given["student"] is None:
+        _require_no_namesakes(reading, known)
 
 
-def _full_name(both: str) -> str:
+def _full_names(names: pd.Series, surnames: pd.Series) -> pd.Series:
+    """A blank surname is filled in, if only one goes with the name."""
+    of_name = surnames.mask(surnames == "").groupby(names)
+    only = of_name.transform("first").where(of_name.transform("nunique") == 1, "")
+    return values.per_value(names + "\t" + surnames.mask(surnames == "", only), _join, values.TEXT)
+
+
+def _join(both: str) -> str:
     name, surname = both.split("\t")
     is_full = not surname or (name != surname and f" {surname} " in f" {name.replace(',', '')} ")
     return name if is_full else f"{name} {surname}"
@@ -37,23 +45,28 @@ def _full_name(both: str) -> str:
 
 def _require_no_namesakes(reading: Reading, known: Known) -> None:
     header = reading.roles["student"]
-    identifiers = [h for h in map(reading.find, headers.ID.split()) if h and _is_own(reading, h)]
+    found = filter(None, map(reading.find, headers.ID.split()))
+    identifiers = [other for other in found if _is_of_students(reading, other)]
     for identifier in identifiers:
         if name := _name_with_two(reading, identifier, known):
             cause = f"The students called {name!r} differ in {identifier!r}."
             raise ChoiceNeeded(cause, "student", [identifier, header])
-    group = reading.find("class")
-    if group and not identifiers and (name := _name_with_two(reading, group, known)):
+    group = reading.find(headers.CLASS)
+    if identifiers or not group or not _is_of_students(reading, group):
+        return
+    if name := _name_with_two(reading, group, known):
         raise LKTError(
             f"{name!r} is in two classes, and may be two students. If so, give them different "
             f"names in the file. If not, pass student={header!r}."
         )
 
 
-def _is_own(reading: Reading, header: str) -> bool:
-    """Whether a column identifies students, and not rows or questions."""
-    is_of_rows = headers.loose(header) == "id" and reading.cells(header).is_unique
-    return not is_of_rows and _pairs(reading, header)["value"].is_unique
+def _is_of_students(reading: Reading, header: str) -> bool:
+    """Whether most names have one value, as they do not of a row's ID or a subject's class."""
+    if headers.loose(header) == "id" and reading.cells(header).is_unique:
+        return False
+    has_several = _pairs(reading, header)["name"].value_counts() > 1
+    return len(has_several) > 0 and has_several.sum() <= max(1, len(has_several) / 2)
 
 
 def _name_with_two(reading: Reading, header: str, known: Known) -> str | None:
@@ -64,6 +77,5 @@ def _name_with_two(reading: Reading, header: str, known: Known) -> str | None:
 
 
 def _pairs(reading: Reading, header: str) -> pd.DataFrame:
-    cells = values.names(reading.cells(header))
-    pairs = pd.DataFrame({"name": reading.log["student"], "value": cells})
-    return pairs[cells != ""].drop_duplicates()
+    cells = values.filled(reading.cells(header)).str.lower()
+    return pd.DataFrame({"name": reading.log["student"], "value": cells}).dropna().drop_duplicates()

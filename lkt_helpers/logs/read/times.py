@@ -10,7 +10,7 @@ from lkt_helpers.logs.read.dates import read_dates, require_readable
 from lkt_helpers.logs.read.headers import ChoiceNeeded, loose
 from lkt_helpers.logs.read.rules import Reading
 from lkt_helpers.rows.clock import DAY
-from lkt_helpers.rows.leaks import MARK
+from lkt_helpers.rows.leaks import MARK, known_after_response
 
 SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": DAY}
 
@@ -30,6 +30,7 @@ _CLOCK = r"^\d\d?:[\d:.]+\D*$"
 _OF_A_SITTING = r"(?i)submi|answered|^started|^date$"
 _OF_AN_ANSWER = rf"{_OF_A_SITTING}|review|stamp|^created|start.?time|answer.?(time|date)"
 _ABOUT_TIME = rf"{_OF_AN_ANSWER}|time|date|_at$|^ts$"
+_OF_A_DEADLINE = r"(?i)next|due|deadline|expir|[\W_]by$"
 
 
 def read_times(
@@ -62,8 +63,14 @@ def read_times(
 
 
 def may_be_dates(cells: pd.Series) -> bool:
-    is_about_time = re.search(_ABOUT_TIME, str(cells.name))
+    header = str(cells.name)
+    is_about_time = re.search(_ABOUT_TIME, header) and not loose(header).endswith("id")
     return values.mostly_like(cells, _LIKELY_DATE if is_about_time else _DATE)
+
+
+def are_clocks(cells: pd.Series) -> bool:
+    """Whether a column holds times of day, and not how long something took."""
+    return not known_after_response(str(cells.name)) and values.mostly_like(cells, _CLOCK)
 
 
 def _find_times(reading: Reading) -> str | None:
@@ -75,17 +82,20 @@ def _find_times(reading: Reading) -> str | None:
     found = [h for h in found if re.search(_OF_A_SITTING, h) or _varies(reading, h)]
     if not found:
         return None
-    is_plain = len(found) == 1 and found[0] in dates and re.search(_OF_AN_ANSWER, found[0])
-    if is_plain and len(values.filled(reading.cells(found[0]))) == len(reading.log):
-        return found[0]
+    first = found[0]
+    says_so = re.search(_OF_AN_ANSWER, first) and not re.search(_OF_A_DEADLINE, first)
+    is_full = len(values.filled(reading.cells(first))) == len(reading.log)
+    if len(found) == 1 and first in dates and says_so and is_full:
+        return first
     raise ChoiceNeeded(f"{found} may be when each answer was given.", "time", [*found, False])
 
 
 def _may_count_time(cells: pd.Series) -> bool:
     """Whether a column may count from a session's start, or count a spreadsheet's days."""
-    if re.search("(?i)start.?time|stamp", str(cells.name)):
+    header = str(cells.name)
+    if re.search("(?i)start.?time|stamp", header):
         return values.mostly_like(cells, r"^[\d.,]+$")
-    is_about_time = re.search(_OF_AN_ANSWER, str(cells.name))
+    is_about_time = re.search(_OF_AN_ANSWER, header) and not loose(header).endswith("id")
     return bool(is_about_time) and values.mostly_like(cells, r"^4\d{4}(?:[.,]\d+)?$")
 
 
@@ -104,7 +114,7 @@ def _date_and_clock(reading: Reading, header: str) -> pd.Series:
         return reading.use("time", header)
     days = values.text(reading.use("time", date)).str.removesuffix(" 00:00:00")
     cells = days + " " + values.text(reading.use("time", clock))
-    return cells.where(days != "", "").rename(header)
+    return cells.where(days != "", "").rename(f"{date} + {clock}")
 
 
 def _from_numbers(reading: Reading, numbers: pd.Series, unit: str) -> pd.Series:

@@ -27,7 +27,7 @@ _NOT_SCORED = ["study", "unknown", *map(str.lower, MISSING)]
 # Lists of tags, and what stands between the tags. 4,9 is not among them, as it may be a number.
 _LISTS = {
     r"\d+([ ;|]+\d+|, \d+)+|[\[({][\d ;|,]*[\])}]": r"[ ;|,]+",
-    r"\[[^][]*\]|[({]['\"].*['\"][)}]": r"['\"]?, ?['\"]?|['\"] ['\"]",
+    r"\[[^][]*\]|\{[^{}]*\}|\(['\"].*['\"]\)": r"['\"]?, ?['\"]?|['\"] ['\"]",
 }
 _NUMBER = r"-?\d*[.,]?\d+(?:e[+-]?\d+)?"
 _DECIMAL_COMMA = r"^-?0,|,(?:\d\d?|\d{4,})$"  # 1,234 may be a thousand times 1.234.
