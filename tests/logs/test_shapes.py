@@ -121,6 +121,11 @@ def test_attempts_go_by_their_times():
     assert rows(*lines[:2], columns=["time"]) == ["2024-03-20T14:05:00.000000000"] * 2
 
 
+def test_a_spreadsheets_days_in_a_mark_book_are_asked_about():
+    with pytest.raises(lkt.LKTError, match="time='Submitted'"):
+        rows("Name,Submitted,Q1,Q2", "Ann,45364.5,1,0")
+
+
 def test_two_quizzes_on_one_day():
     books = [f"Name,Date,Q1,Q2\nAnn,2024-03-13,1,{mark}".encode() for mark in (0, 1)]
     with pytest.raises(lkt.LKTError, match="Pass as_is=True"):

@@ -148,6 +148,7 @@ QUESTIONS = {  # a file, the control that settles it, a setting, and a column of
         "time",
         list(pd.to_datetime(["2024-03-28", "2024-03-29"])),
     ),
+    "rows": ("Child,Q1,Q2\nAda,1,0", "Student", "(one on each row)", "student", ["2", "2"]),
     "KC models": ("student,correct,KC (A),KC (B)\na,1,a,b", "Topic (KC)", "KC (B)", "kc", ["b"]),
     "units": (
         "student,correct,duration\na,1,2000",

@@ -8,7 +8,7 @@ import pandas as pd
 from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import headers, values
 from lkt_helpers.logs.read.headers import ChoiceNeeded, Given
-from lkt_helpers.logs.read.times import are_clocks, may_be_dates
+from lkt_helpers.logs.read.times import may_say_when
 from lkt_helpers.rows.leaks import MARK
 
 ROW_NUMBER = "row number"  # As student=, this makes each row a student.
@@ -120,7 +120,7 @@ def from_mark_book(
                 marks[header].isin(["", "-"]), ""
             )
     rows = rows.drop(columns=questions)
-    dates = [h for h in rows.columns if may_be_dates(rows[h]) or are_clocks(rows[h])]
+    dates = [h for h in rows.columns if may_say_when(rows[h])]
     students: dict[str, pd.Series | pd.Index] = {}
     if given["student"] == ROW_NUMBER:
         students = {ROW_NUMBER: prefix + rows.index.astype(str)}

@@ -55,28 +55,29 @@ def read_times(
     else:
         times = _from_numbers(reading, numbers, unit or _unit_of(reading, numbers))
     date = reading.find("date")
-    if is_guess and times.dtype.kind != "M" and date and may_be_dates(reading.columns[date]):
+    if is_guess and times.dtype.kind != "M" and date and _may_be_dates(reading.columns[date]):
         cause = f"{date!r} has dates, but the numbers in {header!r} are not times of day."
         raise ChoiceNeeded(cause, "time", [date, header])
     reading.log["time"] = times
     reading.drop(reading.log["time"].isna(), "dropped: no time")
 
 
-def may_be_dates(cells: pd.Series) -> bool:
+def may_say_when(cells: pd.Series) -> bool:
+    """Whether a column may hold dates or times of day, and not how long something took."""
+    are_clocks = values.mostly_like(cells, _CLOCK) and not known_after_response(str(cells.name))
+    return are_clocks or _may_be_dates(cells) or _may_count_time(cells)
+
+
+def _may_be_dates(cells: pd.Series) -> bool:
     header = str(cells.name)
     is_about_time = re.search(_ABOUT_TIME, header) and not loose(header).endswith("id")
     return values.mostly_like(cells, _LIKELY_DATE if is_about_time else _DATE)
 
 
-def are_clocks(cells: pd.Series) -> bool:
-    """Whether a column holds times of day, and not how long something took."""
-    return not known_after_response(str(cells.name)) and values.mostly_like(cells, _CLOCK)
-
-
 def _find_times(reading: Reading) -> str | None:
     """A column whose values are times, though its header is not a usual one."""
     columns = {header: reading.columns[header] for header in reading.unused() if MARK not in header}
-    dates = [header for header, cells in columns.items() if may_be_dates(cells)]
+    dates = [header for header, cells in columns.items() if _may_be_dates(cells)]
     counts = [header for header, cells in columns.items() if _may_count_time(cells)]
     found = [h for h in columns if h in dates + counts]
     found = [h for h in found if re.search(_OF_A_SITTING, h) or _varies(reading, h)]
