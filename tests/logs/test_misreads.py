@@ -280,9 +280,14 @@ def test_namesakes_are_told_apart_in_one_file_or_two(header):
     assert lkt.read_log(files[:1], quiet=True)["student"].nunique() == 3
 
 
+def test_several_pairs_of_namesakes():
+    lines = [f"{name}{number},{name},1" for name in ("Ann", "Bo") for number in (1, 1, 2, 2)]
+    assert asked(read, "ID,Name,Correct", *lines) == ("student", ["ID", "Name"])
+
+
 @pytest.mark.parametrize("header", ["id", "class"])
-def test_an_attempts_id_or_a_subject_makes_no_namesakes(header):
-    lines = [f"{name}{value},{name},1" for name in ("Ann", "Bo") for value in "xxyy"]
+def test_a_questions_id_or_a_subject_makes_no_namesakes(header):
+    lines = [f"{value},{name},1" for name in ("Ann", "Bo") for value in "xxyy"]
     assert read(f"{header},student,correct", *lines)["student"].nunique() == 2
     assert len(read("email,student,correct", "a@x,Ann,1", "A@x,Ann,0")) == 2
 

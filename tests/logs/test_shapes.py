@@ -1,5 +1,8 @@
 """Files with several responses on a row, or with one learner."""
 
+import contextlib
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -172,6 +175,45 @@ def test_numbered_columns_of_a_long_file_are_not_questions():
     with pytest.raises(lkt.LKTError, match="may have a column per question"):
         rows(*lines)
     assert rows(*lines, correct="Richtig", columns=["correct"]) == ["1", "0"]
+
+
+CELLS = {
+    "Surname": ["Lee", "Roy"],
+    "ID": ["1", "2", "NA"],
+    "Email": ["a@x", "b@x"],
+    "Class": ["7A", "7B"],
+    "Topic": ["4 9", "[4]", "add"],
+    "Total": ["2", "0"],
+    "Bonus": ["1", "0"],
+    "order": ["1", "2"],
+    "Date": ["2024-03-13", "2024-03-14"],
+    "Time": ["9:05", "10:00"],
+    "Submitted": ["3/13/24", "3/14/24"],
+    "": ["1", "2", "x"],
+}
+
+
+def random_sheet(rng):
+    """A mark book or a long table, with some other columns, of which some are blank."""
+    marks = ["Q1", "Q2"] if rng.random() < 0.6 else ["Correct"]
+    columns = {"Name": ["Ann", "Bo", "Cy", "Total"]} if rng.random() < 0.8 else {}
+    columns |= {str(h): CELLS[h] for h in rng.choice(list(CELLS), rng.integers(5), replace=False)}
+    columns |= {header: ["0", "1"] for header in marks}
+    n = rng.integers(1, 5)
+    table = pd.DataFrame({header: rng.choice(cells, n) for header, cells in columns.items()})
+    return table.mask(rng.random(table.shape) < rng.choice([0, 0, 0.3, 1], len(columns)))
+
+
+def test_random_sheets_are_read_or_refused_in_our_words():
+    rng, read = np.random.default_rng(0), 0
+    for _ in range(150):
+        table = random_sheet(rng)
+        with contextlib.suppress(lkt.LKTError):
+            log = lkt.read_log(table.to_csv(index=False).encode(), quiet=True)
+            report = lkt.read_report(log)
+            assert report.rows_read - sum(report.dropped.values()) == len(log)
+            read += 1
+    assert read > 30
 
 
 def test_three_lines_for_each_student():

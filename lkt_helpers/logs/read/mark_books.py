@@ -112,13 +112,13 @@ def from_mark_book(
     """A row per student and question. Students without a name get a number, after the prefix."""
     names = list(rows.columns)
     questions = [q if q in names else headers.lookup(names, "questions", q) for q in questions]
-    rows = _without_summaries(rows, given, notes)
+    if given["student"] is not False:
+        rows = _without_summaries(rows, given, notes)
     marks = rows[questions].apply(values.text)
     for header in questions:
         if out_of := re.fullmatch(_OUT_OF, header):  # Moodle has a dash where there is no answer.
-            marks[header] = (marks[header] + "/" + out_of[1]).mask(
-                marks[header].isin(["", "-"]), ""
-            )
+            is_blank = marks[header].isin(["", "-"])
+            marks[header] = (marks[header] + "/" + out_of[1]).mask(is_blank, "")
     rows = rows.drop(columns=questions)
     dates = [h for h in rows.columns if may_say_when(rows[h])]
     students: dict[str, pd.Series | pd.Index] = {}

@@ -46,13 +46,13 @@ def _join(both: str) -> str:
 def _require_no_namesakes(reading: Reading, known: Known) -> None:
     header = reading.roles["student"]
     found = filter(None, map(reading.find, headers.ID.split()))
-    identifiers = [other for other in found if _is_of_students(reading, other)]
+    identifiers = [other for other in found if _identifies_students(reading, other)]
     for identifier in identifiers:
         if name := _name_with_two(reading, identifier, known):
             cause = f"The students called {name!r} differ in {identifier!r}."
             raise ChoiceNeeded(cause, "student", [identifier, header])
     group = reading.find(headers.CLASS)
-    if identifiers or not group or not _is_of_students(reading, group):
+    if identifiers or not group or _is_a_subject(reading, group):
         return
     if name := _name_with_two(reading, group, known):
         raise LKTError(
@@ -61,12 +61,18 @@ def _require_no_namesakes(reading: Reading, known: Known) -> None:
         )
 
 
-def _is_of_students(reading: Reading, header: str) -> bool:
-    """Whether most names have one value, as they do not of a row's ID or a subject's class."""
+def _identifies_students(reading: Reading, header: str) -> bool:
+    """Whether most IDs have one name, as those of questions do not, and are not just of a row."""
     if headers.loose(header) == "id" and reading.cells(header).is_unique:
         return False
+    has_one_name = _pairs(reading, header)["value"].value_counts() == 1
+    return bool(has_one_name.sum() > len(has_one_name) / 2)
+
+
+def _is_a_subject(reading: Reading, header: str) -> bool:
+    """Whether several names, and most, are in more than one class."""
     has_several = _pairs(reading, header)["name"].value_counts() > 1
-    return len(has_several) > 0 and has_several.sum() <= max(1, len(has_several) / 2)
+    return bool(has_several.sum() > max(1, len(has_several) / 2))
 
 
 def _name_with_two(reading: Reading, header: str, known: Known) -> str | None:
