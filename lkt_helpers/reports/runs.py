@@ -9,10 +9,9 @@ import pandas as pd
 
 from lkt_helpers.errors import LKTError, require_choice, warn
 from lkt_helpers.logs.read.headers import ChoiceNeeded
-from lkt_helpers.rows.combining import combine
+from lkt_helpers.rows.combining import combine_or_advise
 from lkt_helpers.rows.kc_models import kc_models_of
 from lkt_helpers.rows.levels import cell_text
-from lkt_helpers.rows.merge import TWO_READINGS
 
 RESPONSES, CHOICES = "responses.parquet", "choices.json"
 REPEATS = ["new answers", "new questions", "included"]
@@ -86,10 +85,7 @@ def go_on(run: str | Path, log: pd.DataFrame, repeats: str | None = None) -> pd.
         earlier = earlier[~in_both]
     if repeats == "new questions" and "item" in earlier:
         earlier = earlier.assign(item=earlier["item"] + f" ({run.name})")
-    try:
-        whole = combine([earlier, log], later=repeats is not None)
-    except LKTError as error:
-        advice = f"Say what the file holds with repeats=, one of {REPEATS}."
-        raise LKTError(str(error).replace(TWO_READINGS, advice)) from None
+    advice = f"Say what the file holds with repeats=, one of {REPEATS}."
+    whole = combine_or_advise([earlier, log], repeats is not None, advice)
     whole.attrs["name"] = " + ".join(dict.fromkeys(names))
     return whole

@@ -42,6 +42,14 @@ def combine(logs: Sequence[pd.DataFrame], later: bool = False) -> pd.DataFrame:
     return log
 
 
+def combine_or_advise(logs: Sequence[pd.DataFrame], later: bool, advice: str) -> pd.DataFrame:
+    """`combine`, for a caller whose users settle two readings by another argument than later=."""
+    try:
+        return combine(logs, later)
+    except LKTError as error:
+        raise LKTError(str(error).replace(TWO_READINGS, advice)) from None
+
+
 def _each_response_once(first: Timeline, second: Timeline, later: bool) -> Ints:
     rows, twin = Both(first, second).in_time_order(later, new_first=False)
     if (first.y[twin[twin >= 0]] + second.y[twin >= 0] == 1).any():

@@ -16,8 +16,7 @@ from lkt_helpers.logs.read.sequences import from_sequences
 from lkt_helpers.logs.read.sources import Opener, Source
 from lkt_helpers.logs.read.students import Known, read_students
 from lkt_helpers.logs.read.times import SECONDS_IN, durations, read_times
-from lkt_helpers.rows.combining import combine
-from lkt_helpers.rows.merge import TWO_READINGS
+from lkt_helpers.rows.combining import combine_or_advise
 
 
 def read_log(
@@ -129,8 +128,8 @@ def read_log(
     parts = list(product(sources, table if isinstance(table, list) else [table]))
     logs, report = [], ReadReport()
     known: Known = {}
+    names = [str(name) for name in given.values() if name]
     for number, (one, sheet) in enumerate(parts, 1):
-        names = [str(name) for name in given.values() if name]
         opener = Opener(encoding, header_row, names, prefix=f"{number}-" if len(parts) > 1 else "")
         rows = _one_row_per_response(opener.open(one, sheet), opener, given, questions)
         reading = Reading(rows, opener, given, kc_separator)
@@ -154,11 +153,8 @@ def read_log(
         if as_is:
             logs[-1].attrs["as_is"] = True
         report.add(reading.report)
-    try:
-        log = combine(logs, later=as_is)  # Its gate refuses what could not be mended.
-    except LKTError as error:
-        advice = "Pass as_is=True if these rows are other responses."
-        raise LKTError(str(error).replace(TWO_READINGS, advice)) from None
+    advice = "Pass as_is=True if these rows are other responses."
+    log = combine_or_advise(logs, as_is, advice)  # Its gate refuses what could not be mended.
     if repeats := sum(map(len, logs)) - len(log):
         report.dropped["dropped: also in another file"] = repeats
     report.attach_to(log)
@@ -171,10 +167,12 @@ def _one_row_per_response(
     rows: pd.DataFrame, opener: Opener, given: Given, questions: Sequence[str] | None
 ) -> pd.DataFrame:
     has_outcome = given["correct"] or "correct" in guess(list(rows.columns))
-    if "responses" in rows and not has_outcome and questions is None:
-        rows = from_sequences(rows)
-    elif questions := find_questions(rows, given) if questions is None else list(questions):
+    if questions is not None:
         rows = from_mark_book(rows, questions, given, opener.prefix, opener.notes)
+    elif "responses" in rows and not has_outcome:
+        rows = from_sequences(rows)
+    elif found := find_questions(rows, given):
+        rows = from_mark_book(rows, found, given, opener.prefix, opener.notes)
     else:
         return rows
     opener.notes.append("Each row held several responses, which are counted as rows.")

@@ -29,10 +29,8 @@ def from_sequences(rows: pd.DataFrame) -> pd.DataFrame:
 
 def from_three_lines(lines: Iterable[str], prefix: str) -> pd.DataFrame:
     """Each student has a line with a count, a line of KCs and a line of outcomes."""
-    cells = [re.split("[,\t]", line.strip().rstrip(",")) for line in lines if line.strip()] + [
-        [],
-        [],
-    ]
+    cells = [re.split("[,\t]", line.strip().rstrip(",")) for line in lines if line.strip()]
+    cells += [[], []]  # So that a last student without all three lines is met, and refused.
     responses: list[tuple[str, str, str]] = []
     for student, (count, kcs, outcomes) in enumerate(zip(cells[::3], cells[1::3], cells[2::3]), 1):
         if count != [str(len(kcs))] or len(kcs) != len(outcomes):

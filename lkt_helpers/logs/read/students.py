@@ -44,39 +44,41 @@ def _join(both: str) -> str:
 
 
 def _require_no_namesakes(reading: Reading, known: Known) -> None:
-    header = reading.roles["student"]
-    found = filter(None, map(reading.find, headers.ID.split()))
-    identifiers = [other for other in found if _identifies_students(reading, other)]
-    for identifier in identifiers:
-        if name := _name_with_two(reading, identifier, known):
+    header, is_identified = reading.roles["student"], False
+    for identifier in filter(None, map(reading.find, headers.ID.split())):
+        pairs = _pairs(reading, identifier)
+        is_of_rows = headers.loose(identifier) == "id" and reading.cells(identifier).is_unique
+        if is_of_rows or not _identifies_students(pairs):
+            continue
+        is_identified = True
+        if name := _name_with_two(pairs, identifier, known):
             cause = f"The students called {name!r} differ in {identifier!r}."
             raise ChoiceNeeded(cause, "student", [identifier, header])
     group = reading.find(headers.CLASS)
-    if identifiers or not group or _is_a_subject(reading, group):
+    if is_identified or not group:
         return
-    if name := _name_with_two(reading, group, known):
+    pairs = _pairs(reading, group)
+    if not _is_a_subject(pairs) and (name := _name_with_two(pairs, group, known)):
         raise LKTError(
             f"{name!r} is in two classes, and may be two students. If so, give them different "
             f"names in the file. If not, pass student={header!r}."
         )
 
 
-def _identifies_students(reading: Reading, header: str) -> bool:
-    """Whether most IDs have one name, as those of questions do not, and are not just of a row."""
-    if headers.loose(header) == "id" and reading.cells(header).is_unique:
-        return False
-    has_one_name = _pairs(reading, header)["value"].value_counts() == 1
+def _identifies_students(pairs: pd.DataFrame) -> bool:
+    """Whether most IDs have one name, as those of questions do not."""
+    has_one_name = pairs["value"].value_counts() == 1
     return bool(has_one_name.sum() > len(has_one_name) / 2)
 
 
-def _is_a_subject(reading: Reading, header: str) -> bool:
+def _is_a_subject(pairs: pd.DataFrame) -> bool:
     """Whether several names, and most, are in more than one class."""
-    has_several = _pairs(reading, header)["name"].value_counts() > 1
+    has_several = pairs["name"].value_counts() > 1
     return bool(has_several.sum() > max(1, len(has_several) / 2))
 
 
-def _name_with_two(reading: Reading, header: str, known: Known) -> str | None:
-    for name, value in _pairs(reading, header).itertuples(index=False):
+def _name_with_two(pairs: pd.DataFrame, header: str, known: Known) -> str | None:
+    for name, value in pairs.itertuples(index=False):
         if known.setdefault((name, header), value) != value:
             return str(name)
     return None

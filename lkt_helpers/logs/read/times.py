@@ -69,8 +69,7 @@ def may_say_when(cells: pd.Series) -> bool:
 
 
 def _may_be_dates(cells: pd.Series) -> bool:
-    header = str(cells.name)
-    is_about_time = re.search(_ABOUT_TIME, header) and not loose(header).endswith("id")
+    is_about_time = _speaks_of(str(cells.name), _ABOUT_TIME)
     return values.mostly_like(cells, _LIKELY_DATE if is_about_time else _DATE)
 
 
@@ -96,8 +95,12 @@ def _may_count_time(cells: pd.Series) -> bool:
     header = str(cells.name)
     if re.search("(?i)start.?time|stamp", header):
         return values.mostly_like(cells, r"^[\d.,]+$")
-    is_about_time = re.search(_OF_AN_ANSWER, header) and not loose(header).endswith("id")
-    return bool(is_about_time) and values.mostly_like(cells, r"^4\d{4}(?:[.,]\d+)?$")
+    return _speaks_of(header, _OF_AN_ANSWER) and values.mostly_like(cells, r"^4\d{4}(?:[.,]\d+)?$")
+
+
+def _speaks_of(header: str, words: str) -> bool:
+    """Whether a header has some of these words, and is not such as submission_id."""
+    return bool(re.search(words, header)) and not loose(header).endswith("id")
 
 
 def _varies(reading: Reading, header: str) -> bool:

@@ -96,7 +96,8 @@ def _split_tags(cells: pd.Series, separator: Choice) -> pd.Series:
     """Lists of tags, such as 4 9, 4;9 or ['add', 'carry'], joined by ~~."""
     if separator is not None:
         return cells.str.replace(separator, "~~", regex=False) if separator else cells
-    compound = {cell for cell in cells.unique() if re.search(r"[^-\w]", cell)} - set(MISSING)
+    distinct = cells.unique().tolist()
+    compound = {cell for cell in distinct if re.search(r"[^-\w]", cell)} - set(MISSING)
     if any("~~" in cell for cell in compound):
         return cells
     for pattern, gap in _LISTS.items():
@@ -105,7 +106,7 @@ def _split_tags(cells: pd.Series, separator: Choice) -> pd.Series:
             tags = cells.str.strip("[](){}'\"").str.replace(gap, "~~", regex=True)
             return cells.mask(cells.isin(lists), tags)
     for mark, recur in [(";", any), ("|", any), (",", all)]:  # Names often hold a comma.
-        seen = Counter(tag.strip() for cell in cells.unique() for tag in cell.split(mark))
+        seen = Counter(tag.strip() for cell in distinct for tag in cell.split(mark))
         for cell in sorted(compound):
             if mark in cell and recur(seen[tag.strip()] > 1 for tag in cell.split(mark)):
                 cause = f"The KC {cell!r} may be a list of KCs."
