@@ -220,6 +220,7 @@ def test_three_lines_for_each_student():
     columns = "student", "kc", "correct"
     assert rows("2", "7,8,", "0,1,", "1", "8", "1", columns=columns) == ["1 7 0", "1 8 1", "2 8 1"]
     assert rows("2", "7\t8", "0.0\t1.0", columns=columns) == ["1 7 0", "1 8 1"]
+    assert rows("2", " 7, 8", " 0, 1", columns=columns) == ["1 7 0", "1 8 1"]
     with pytest.raises(lkt.LKTError, match="Student 2"):
         rows("1", "7", "0", "2", "8,8")
 

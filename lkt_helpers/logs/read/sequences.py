@@ -8,7 +8,7 @@ import pandas as pd
 from lkt_helpers.errors import LKTError
 from lkt_helpers.logs.read import values
 
-THREE_LINES = r"\d+,*\s*\n.*\n([01](\.0)?[, \t]*)+\s*"
+THREE_LINES = r"\d+,*\s*\n.*\n[, ]*([01](\.0)?[, \t]*)+\s*"
 _SEQUENCES = {"responses": "correct", "concepts": "kc", "questions": "item", "timestamps": "time"}
 
 
